@@ -1,0 +1,3 @@
+"""NetConfBench. Only `orchestrator.api` is public."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The `netconfbench` command: one module per subcommand."""

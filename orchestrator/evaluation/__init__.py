@@ -1,0 +1,1 @@
+"""Testcases, scores and harvesting."""

@@ -1,0 +1,1 @@
+"""The IOS language: grammar, config tree and canonical form. No I/O."""

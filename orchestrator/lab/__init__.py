@@ -1,0 +1,1 @@
+"""Labs that run a task's network, and how configs get in and out of them."""

@@ -1,0 +1,1 @@
+"""Pipelines, trials and their executors."""

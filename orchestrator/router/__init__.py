@@ -1,0 +1,1 @@
+"""The open router: an IOS command line in front of FRR and the Linux data plane."""

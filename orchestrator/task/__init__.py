@@ -1,0 +1,1 @@
+"""The task model: loading, variants, import and export."""
