@@ -1,0 +1,23 @@
+"""The agent's budget, which a pipeline sets, and the fixed limits on one request."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_REQUEST_BYTES = 1024 * 1024
+MAX_COMMANDS = 1000
+MAX_COMMAND_CHARACTERS = 2000
+MAX_DEVICES = 200
+MAX_OUTPUT_CHARACTERS = 1_000_000
+MAX_REASONING_CHARACTERS = 200_000
+MAX_WAIT_SECONDS = 600
+
+
+class Strict(BaseModel):
+    """Settings that refuse unknown keys and values of the wrong type."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Limits(Strict):
+    steps: int = Field(default=50, gt=0, description="ANI requests; get-task and submit are free")
+    seconds: float = Field(default=600, gt=0, description="On the agent's clock")
+    tokens: int | None = Field(default=None, gt=0, description="Prompt and completion tokens together")
