@@ -1,0 +1,76 @@
+"""What every lab offers, whatever runs its devices."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+from orchestrator.ios.reply import Terminal
+from orchestrator.task.model import Link
+
+
+@dataclass(frozen=True)
+class LabDescription:
+    """What ran the devices, for the manifest."""
+
+    backend: str
+    # The clock in use: `real` where the fast one was asked for and is absent.
+    clock: str
+    frr: str
+    kernel: str
+
+
+@dataclass(frozen=True)
+class DeviceStatus:
+    uptime_seconds: float
+    # Of one core, since the last reading or since boot.
+    cpu_percent: float
+    memory_bytes: int
+
+
+class Lab(Protocol):
+    """A running network. Any thread may call any method.
+
+    Nodes go by their names in the topology. A device is a router or a host; a switch has no command line.
+    A name that the lab lacks raises InputError, and a fault of the lab LabError.
+    """
+
+    def terminal(self, device: str) -> Terminal:
+        """A new session in privileged exec mode. A line has taken effect when `send` returns."""
+
+    def running_config(self, device: str) -> str: ...
+
+    def put_file(self, device: str, name: str, content: bytes) -> None:
+        """Store a file in the device's flash."""
+
+    def get_file(self, device: str, name: str) -> bytes | None:
+        """A file in the device's flash, or None."""
+
+    def call(self, device: str, method: str, /, **params: Any) -> Any:
+        """Call a method of the device's node service, with params and a result that JSON can hold."""
+
+    def set_link(self, link: Link, up: bool) -> None:
+        """Plug or pull a cable. Both ends see it."""
+
+    def settle(self) -> bool:
+        """Let the protocols converge. False if they had not by the cap. Cheap when nothing has changed."""
+
+    def wait(self, seconds: float) -> None:
+        """Let that much lab time pass."""
+
+    def now(self) -> float:
+        """Lab time, in seconds since boot."""
+
+    def check(self) -> None:
+        """Raise LabError if any part of the lab has died."""
+
+    def status(self, device: str) -> DeviceStatus: ...
+
+    def describe(self) -> LabDescription: ...
+
+    def close(self) -> None:
+        """Remove all that the lab made. Calls in progress raise LabError. Closing twice is harmless."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
