@@ -1,0 +1,52 @@
+# Every target first sets up whatever is missing: see docs/install.md.
+PIPELINE ?= pipelines/full.yaml
+BIN := .venv/bin
+export PYTHON MODEL MODEL_URL MODEL_PROVIDER
+
+.DEFAULT_GOAL := help
+.PHONY: help install bench test test-long test-llm test-torch test-package lint audit perf schemas lock
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+install: ## Set up system packages, .venv and the embedding model
+	@scripts/install
+
+bench: install ## Run PIPELINE; takes MODEL, MODEL_URL, MODEL_PROVIDER, LAB, OUT and ARGS
+	@$(BIN)/netconfbench run "$(PIPELINE)" $(if $(LAB),--lab "$(LAB)") $(if $(OUT),--out "$(OUT)") $(ARGS)
+
+test: install ## Run the tests, on real labs
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-long: install ## Run the slow tests too: the soak and the other long ones
+	$(BIN)/pytest -m long $(ARGS)
+
+test-llm: install ## Drive the model agents with a real local model
+	$(BIN)/pytest -m llm $(ARGS)
+
+test-torch: install ## Add PyTorch to .venv and check that both embedders agree
+	$(BIN)/python -m pip install --constraint requirements.lock sentence-transformers
+	$(BIN)/pytest -m torch $(ARGS)
+
+test-package: install ## Install from a wheel and from a git URL, and run the smoke pipeline
+	scripts/check-package wheel
+	scripts/check-package git
+
+lint: install ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+audit: install ## Audit every shipped task
+	$(BIN)/netconfbench tasks audit $(ARGS)
+
+perf: install ## Run the benchmarks
+	@for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark || exit; done
+
+schemas: install ## Write schemas/ from the models
+	$(BIN)/python -m orchestrator.pipeline.schemas schemas
+
+lock: ## Resolve pyproject.toml into requirements.lock; needs uv
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev --extra dask --extra gns3 --output-file requirements.lock pyproject.toml
