@@ -1,0 +1,227 @@
+"""Format 1 of a run's results and transcripts.
+
+Stored runs must open for ever. So a key is never removed or given a new meaning, a new key has a default,
+unknown keys are ignored, and vocabularies that may grow (stop reasons, entry kinds) are plain strings.
+"""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
+
+FORMAT = 1
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore", protected_namespaces=())
+
+
+class TrialKey(Record):
+    """Which trial this is. The fingerprint covers the task, the agent and the settings."""
+
+    task: str
+    agent: str
+    seed: int = 0
+    repeat: int = 0
+    fingerprint: str = ""
+
+
+class Scores(Record):
+    """A score that does not apply is None, never 0."""
+
+    testcase: float | None = None
+    command: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    reasoning: float | None = None
+
+
+class Efficiency(Record):
+    seconds: float = 0
+    rounds: int = 0
+    calls: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cost: float | None = None
+    """In the currency of the pipeline's prices."""
+    summariser_prompt_tokens: int | None = None
+    summariser_completion_tokens: int | None = None
+
+
+class Verdict(Record):
+    """What became of one testcase or guard."""
+
+    name: str
+    status: Literal["pass", "fail"]
+    expected: str = ""
+    seen: str = ""
+
+
+class RefusedLine(Record):
+    """A config line that the router found unsupported or invalid."""
+
+    device: str = ""
+    text: str
+    message: str = ""
+
+
+class Command(Record):
+    """A change to a config, in canonical form. A removal starts with `no`."""
+
+    device: str
+    parents: tuple[str, ...] = ()
+    text: str
+
+
+class CommandDiff(Record):
+    """The agent's changes against those of the closest solution."""
+
+    solution: str | None = None
+    matched: tuple[Command, ...] = ()
+    missing: tuple[Command, ...] = ()
+    extra: tuple[Command, ...] = ()
+
+
+class Reasoning(Record):
+    text: str
+    source: str = "submitted"
+    """`submitted` by the agent, `joined` from its thoughts, or `summarised` by an auxiliary model."""
+    solution: str | None = None
+    """The solution whose reasoning was closest."""
+
+
+class Trial(TrialKey):
+    """One agent on one task, once."""
+
+    status: Literal["scored", "error", "skipped"]
+    stop_reason: str | None = None
+    solved: bool | None = None
+    scores: Scores | None = None
+    efficiency: Efficiency = Efficiency()
+    testcases: tuple[Verdict, ...] = ()
+    unsupported: tuple[RefusedLine, ...] = ()
+
+    guards: tuple[Verdict, ...] = ()
+    invalid: tuple[RefusedLine, ...] = ()
+    reason: str | None = None
+    """Why the trial is an error or was skipped, or more on why the agent stopped."""
+    category: str | None = None
+    difficulty: str | None = None
+    task_hash: str = ""
+    """Of the task as run, without its ground truth. Trials of one task and seed compare only if it is equal."""
+    commands: CommandDiff | None = None
+    reasoning: Reasoning | None = None
+    claimed_success: bool | None = None
+    settled: bool | None = None
+    model_version: str | None = None
+    """The version that answered, as the endpoint named it."""
+    started: str | None = None
+    """ISO 8601, in UTC."""
+    stages: dict[str, float] = {}
+    """Seconds spent in each stage, in order."""
+
+    @model_validator(mode="after")
+    def _only_scored_trials_have_scores(self) -> Self:
+        if (self.status == "scored") != (self.scores is not None):
+            raise ValueError("a trial has scores if, and only if, its status is 'scored'")
+        return self
+
+    @property
+    def key(self) -> TrialKey:
+        return TrialKey(**{name: getattr(self, name) for name in TrialKey.model_fields})
+
+
+class Suite(Record):
+    version: str | None = None
+    """None when the run has none of the shipped tasks."""
+    hash: str | None = None
+
+
+class LabInfo(Record):
+    backend: str | None = None
+    provision: str | None = None
+    clock: str | None = None
+    router: str | None = None
+    """What the devices ran, such as `FRRouting 8.4.4` or an image's name."""
+
+
+class AgentInfo(Record):
+    name: str
+    kind: str = ""
+    model: str | None = None
+    settings: dict[str, JsonValue] = {}
+    """As the pipeline gave them, with the model's parameters. Never a key."""
+    prompts: dict[str, str] = {}
+    """The hash of each prompt template."""
+
+
+class Manifest(Record):
+    """What was run, on what and with which settings."""
+
+    name: str = ""
+    id: str = ""
+    version: str = ""
+    """Of NetConfBench."""
+    started: str | None = None
+    finished: str | None = None
+    suite: Suite = Suite()
+    lab: LabInfo = LabInfo()
+    agents: tuple[AgentInfo, ...] = ()
+    metrics: tuple[str, ...] = ()
+    embedding_model: str | None = None
+    limits: dict[str, JsonValue] = {}
+    pipeline: dict[str, JsonValue] = {}
+    machine: dict[str, str] = {}
+    rescored_from: str | None = None
+    notes: tuple[str, ...] = ()
+    """Warnings that a reader of the results should see."""
+
+
+class Results(Record):
+    """The content of results.json."""
+
+    format: Literal[1] = 1
+    manifest: Manifest = Manifest()
+    trials: tuple[Trial, ...] = ()
+    pending: int = 0
+    """Trials that were planned and have not ended."""
+
+
+class Entry(Record):
+    """One line of a transcript.
+
+    | kind     | holds                                                                   |
+    | prompt   | `role` and `text` sent to a model                                       |
+    | model    | a model's reply: `text`, `reasoning`, token counts                      |
+    | call     | an ANI request or SSH command: `method`, `params`, `result` or `error`  |
+    | approval | the decision as `text`, on the write in `params`                        |
+    | note     | `text` from the harness, such as a retry                                |
+    """
+
+    kind: str
+    at: float = 0
+    """Seconds since the agent started."""
+    role: str | None = None
+    text: str | None = None
+    reasoning: str | None = None
+    via: str | None = None
+    """How a call came: `socket`, `mcp` or `ssh`."""
+    method: str | None = None
+    params: JsonValue = None
+    result: JsonValue = None
+    error: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    data: dict[str, JsonValue] = {}
+    """Whatever else the source recorded."""
+
+
+class Artefacts(Record):
+    """What a trial leaves beside its result. A plain value, so that a remote worker can return it."""
+
+    task: dict[str, JsonValue] = {}
+    """The task as it was run, with its seed applied, in the form of a task file."""
+    transcript: tuple[Entry, ...] = ()
+    initial: dict[str, str] = {}
+    final: dict[str, str] = {}
+    logs: dict[str, str] = {}
+    """By name, such as an agent's `stderr`."""
