@@ -1,0 +1,64 @@
+"""What the agent did: the transcript, and the lines that devices took or refused."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.ani.operations import Json
+from orchestrator.ios.reply import Reply
+
+# Takes one transcript entry, in the shape of `results.model.Entry`.
+Sink = Callable[[Json], None]
+
+_MAX_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Rejected:
+    device: str
+    text: str
+    message: str
+
+
+class Journal:
+    def __init__(self, sink: Sink | None) -> None:
+        self._sink = sink
+        self._started = time.monotonic()
+        self._lock = threading.Lock()
+        # The lines that each device took, in order. `end` separates one write from the next.
+        self.applied: dict[str, list[str]] = {}
+        self.unsupported: list[Rejected] = []
+        self.invalid: list[Rejected] = []
+
+    def write(self, kind: str, **fields: Any) -> None:
+        if self._sink:
+            with self._lock:
+                self._sink(plain({"kind": kind, "at": round(time.monotonic() - self._started, 3), **fields}))
+
+    def note_write(self, device: str, line: str, reply: Reply) -> None:
+        if reply.error is None:
+            self.applied.setdefault(device, []).append(line)
+        self.note_failure(device, line, reply)
+
+    def note_failure(self, device: str, line: str, reply: Reply) -> None:
+        if reply.error in ("unsupported", "syntax"):
+            kept = self.unsupported if reply.error == "unsupported" else self.invalid
+            kept.append(Rejected(device, line.strip(), reply.output.strip().rpartition("\n")[2]))
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy that any JSON writer can store: no half characters, no NaN, no endless nesting."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, dict | list | tuple) and depth >= _MAX_DEPTH:
+        return "..."
+    if isinstance(value, dict):
+        return {plain(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    return value

@@ -1,0 +1,181 @@
+"""The ANI of one trial: it checks, counts and records each call, and knows when the agent is done."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from orchestrator.ani import operations
+from orchestrator.ani.approval import Approval, Approver, ask_at_terminal
+from orchestrator.ani.briefing import Briefing
+from orchestrator.ani.clock import AgentClock
+from orchestrator.ani.journal import Journal, Sink, plain
+from orchestrator.ani.limits import MAX_REQUEST_BYTES, Limits
+from orchestrator.ani.network import Network
+from orchestrator.ani.operations import Json, Operation
+from orchestrator.ani.writes import Gate
+from orchestrator.lab.protocol import Lab
+from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
+from orchestrator.rpc.server import Server
+
+# The error code of every call after the agent's turn has ended.
+OVER = -32002
+
+StopReason = Literal[
+    "submitted",
+    "step_limit",
+    "time_limit",
+    "token_limit",
+    "context_limit",
+    "no_action",
+    "refusal",
+    "crashed",
+    "interrupted",
+]
+
+
+@dataclass(frozen=True)
+class Submission:
+    reasoning: str | None = None
+    success: bool | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    rounds: int | None = None
+
+
+class Ani:
+    """Make it once the lab has settled: the agent's clock starts here. Any thread may call it."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        briefing: Briefing,
+        limits: Limits | None = None,
+        approval: Approval | None = None,
+        record: Sink | None = None,
+        *,
+        subject: str = "",
+        approver: Approver = ask_at_terminal,
+    ) -> None:
+        """`subject` names the trial to the person who is asked for approval."""
+        self.briefing = briefing
+        self.limits = limits or Limits()
+        self.clock = AgentClock()
+        self.journal = Journal(record)
+        self.calls = 0
+        self.submission: Submission | None = None
+        self.stop_reason: StopReason | None = None
+        # Set once the agent has submitted or run out of budget, or the lab has failed.
+        self.finished = threading.Event()
+        self.gate = Gate(briefing, approval or Approval(), approver, subject, self.clock, self.journal)
+        self.network = Network(lab, briefing, self.gate, self.clock, self.journal, self.is_over)
+        self._fault: Exception | None = None
+        self._closed = False
+        self._busy = threading.Lock()
+        self._stopping = threading.Lock()
+
+    def call(self, method: str, params: Json, via: str = "socket") -> Json:
+        """Answer one request, or raise RpcError. A bad request costs a step like any other."""
+        operation = operations.find(method)
+        with self.turn():
+            self._charge(operation)
+            entry = {"via": via, "method": operation.method if operation else method[:200]}
+            params = plain(params)
+            try:
+                result = self._dispatch(operation, method, params)
+            except RpcError as error:
+                self.journal.write("call", **entry, params=params, error=error.message)
+                raise
+            self.journal.write("call", **entry, params=params, result=result)
+            return result
+
+    def serve(self, path: Path, mode: int = 0o600) -> Server:
+        """Listen on a Unix socket until the server, a context manager, is closed."""
+        return Server(path, self.call, mode=mode, max_request=MAX_REQUEST_BYTES)
+
+    def task(self) -> Json:
+        return {
+            "intents": list(self.briefing.intents),
+            "hints": self.briefing.hints,
+            "limits": self.limits.model_dump(exclude_none=True),
+        }
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One request at a time. An error that is not the agent's ends the trial."""
+        with self._busy:
+            try:
+                yield
+            except RpcError:
+                raise
+            except Exception as error:
+                self.fail(error)
+                raise self.refusal() from error
+
+    def is_over(self) -> bool:
+        if self.clock.seconds >= self.limits.seconds:
+            self.stop("time_limit")
+        return self.finished.is_set()
+
+    def stop(self, reason: StopReason) -> None:
+        """End the agent's turn. The first reason stands."""
+        with self._stopping:
+            if not self.finished.is_set():
+                self.stop_reason = reason
+                self.clock.stop()
+                self.finished.set()
+
+    def fail(self, error: Exception) -> None:
+        """End the agent's turn for a fault of the lab, an endpoint or ours. `close` raises it."""
+        self._fault = self._fault or error
+        self.stop("interrupted")
+
+    def close(self, reason: StopReason) -> StopReason:
+        """Stop, and wait for a call in progress, so that nothing changes during scoring."""
+        self.stop(reason)
+        with self._busy:
+            self._closed = True
+        if self._fault:
+            raise self._fault
+        return self.stop_reason or reason
+
+    def refusal(self) -> RpcError:
+        why = {
+            "step_limit": f"the budget of {self.limits.steps} steps is spent",
+            "time_limit": f"the budget of {self.limits.seconds:g} seconds is spent",
+            "token_limit": f"the budget of {self.limits.tokens} tokens is spent",
+            "submitted": "the task has been submitted",
+        }.get(self.stop_reason or "", "the trial has ended")
+        return RpcError(OVER, why, {"stop_reason": self.stop_reason})
+
+    def _charge(self, operation: Operation | None) -> None:
+        over = self.is_over()
+        spent = self.calls >= self.limits.steps
+        # An agent out of budget may still hand in its reasoning.
+        if operation and operation.tool == "submit" and not (self.submission or self._closed or self._fault):
+            self.calls += not (over or spent)
+            return
+        if spent:
+            self.stop("step_limit")
+        if over or spent:
+            raise self.refusal()
+        self.calls += 1
+
+    def _dispatch(self, operation: Operation | None, method: str, params: Json) -> Json:
+        if operation is None:
+            known = ", ".join(each.method for each in operations.OPERATIONS)
+            raise RpcError(METHOD_NOT_FOUND, f"there is no method {method[:200]!r}; there are: {known}")
+        # Many clients write null for an argument that they leave out.
+        given = {name: value for name, value in params.items() if value is not None}
+        if fault := operations.fault_in(operation.schema, given):
+            raise RpcError(INVALID_PARAMS, f"{operation.tool}: {fault}")
+        own: dict[str, Callable[..., Json]] = {"get_task": self.task, "submit": self._submit}
+        handler = own.get(operation.tool) or getattr(self.network, operation.tool)
+        return handler(**{name: given[name] for name in operation.schema["properties"] if name in given})
+
+    def _submit(self, **fields: Any) -> Json:
+        self.submission = Submission(**fields)
+        self.stop("submitted")
+        return {"submitted": True}
