@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from orchestrator.ani.modes import EXEC, TEXT, mode
 from orchestrator.ani.operations import Json
 from orchestrator.ios.reply import Reply
 
@@ -28,8 +29,9 @@ class Journal:
         self._sink = sink
         self._started = time.monotonic()
         self._lock = threading.Lock()
-        # The lines that each device took, in order. `end` separates one write from the next.
+        # The lines that each device took, such that one update-cfg call would replay them.
         self.applied: dict[str, list[str]] = {}
+        self._modes: dict[str, str] = {}
         self.unsupported: list[Rejected] = []
         self.invalid: list[Rejected] = []
 
@@ -38,10 +40,19 @@ class Journal:
             with self._lock:
                 self._sink(plain({"kind": kind, "at": round(time.monotonic() - self._started, 3), **fields}))
 
-    def note_write(self, device: str, line: str, reply: Reply) -> None:
-        if reply.error is None:
-            self.applied.setdefault(device, []).append(line)
+    def note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
+        """`prompt` is the one that the line was typed at."""
         self.note_failure(device, line, reply)
+        before, after = mode(prompt), mode(reply.prompt)
+        if reply.error or reply.closed or (before != after and EXEC in (before, after) and TEXT != after):
+            return
+        lines = self.applied.setdefault(device, [])
+        left_in = self._modes.get(device, "config")
+        if left_in != before:
+            lines += [] if left_in == EXEC else ["end"]
+            lines += [] if before == EXEC else ["configure terminal"]
+        lines.append(line)
+        self._modes[device] = after
 
     def note_failure(self, device: str, line: str, reply: Reply) -> None:
         if reply.error in ("unsupported", "syntax"):

@@ -9,6 +9,7 @@ MAX_DEVICES = 200
 MAX_OUTPUT_CHARACTERS = 1_000_000
 MAX_REASONING_CHARACTERS = 200_000
 MAX_WAIT_SECONDS = 600
+MAX_SSH_LINES = 20_000
 
 
 class Strict(BaseModel):
@@ -18,6 +19,6 @@ class Strict(BaseModel):
 
 
 class Limits(Strict):
-    steps: int = Field(default=50, gt=0, description="ANI requests; get-task and submit are free")
+    steps: int = Field(default=50, gt=0, description="ANI requests")
     seconds: float = Field(default=600, gt=0, description="On the agent's clock")
     tokens: int | None = Field(default=None, gt=0, description="Prompt and completion tokens together")

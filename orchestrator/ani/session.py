@@ -65,6 +65,7 @@ class Ani:
         self.clock = AgentClock()
         self.journal = Journal(record)
         self.calls = 0
+        self.ssh_lines = 0
         self.submission: Submission | None = None
         self.stop_reason: StopReason | None = None
         # Set once the agent has submitted or run out of budget, or the lab has failed.

@@ -1,0 +1,1 @@
+"""The agents that we drive with a model: single-turn and react."""

@@ -1,0 +1,1 @@
+"""Agents that are programs of their own: a command, or a container."""

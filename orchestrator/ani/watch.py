@@ -1,0 +1,70 @@
+"""Puts an agent's SSH session under the same rules and in the same transcript as its ANI calls."""
+
+from orchestrator.ani.limits import MAX_SSH_LINES
+from orchestrator.ani.modes import EXEC, enters_config, mode, only_moves
+from orchestrator.ani.network import cut
+from orchestrator.ani.session import Ani
+from orchestrator.ani.writes import reads_only
+from orchestrator.ios import guard
+from orchestrator.ios.reply import Reply
+from orchestrator.rpc.messages import RpcError
+
+_RECORDED_CHARACTERS = 10_000
+
+
+class WatchedTerminal:
+    """A Terminal to use in place of `lab.terminal(device)`. Its lines are not steps."""
+
+    def __init__(self, ani: Ani, device: str) -> None:
+        self._ani = ani
+        self._device = device
+        self._terminal = ani.network.lab.terminal(device)
+
+    @property
+    def prompt(self) -> str:
+        return self._terminal.prompt
+
+    def send(self, line: str) -> Reply:
+        try:
+            with self._ani.turn():
+                self._ani.ssh_lines += 1
+                if self._ani.ssh_lines > MAX_SSH_LINES:
+                    self._ani.stop("step_limit")
+                if self._ani.is_over():
+                    raise self._ani.refusal()
+                reply = self._send(line)
+                self._record(line, reply)
+                return reply
+        except RpcError as error:
+            return Reply(f"% Refused: {error}", "", "refused", closed=True)
+
+    def close(self) -> None:
+        self._terminal.close()
+
+    def _send(self, line: str) -> Reply:
+        prompt = self.prompt
+        if mode(prompt) == EXEC:
+            harmless = (only_moves(line) and not enters_config(line)) or guard.refusal(line) is None
+        else:
+            harmless = mode(prompt).startswith("config") and (reads_only(line) or not line.strip())
+        if harmless:
+            return self._terminal.send(line)
+        if refusal := self._ani.gate.refusal(self._device, [line]):
+            return Reply(f"% Refused: {refusal}", prompt, "refused")
+        self._ani.network.stirred = True
+        reply = self._terminal.send(line)
+        self._ani.journal.note_write(self._device, prompt, line, reply)
+        return reply
+
+    def _record(self, line: str, reply: Reply) -> None:
+        # Clients send bare newlines to find the prompt.
+        if not line.strip():
+            return
+        output = cut(reply.output, _RECORDED_CHARACTERS)
+        self._ani.journal.write(
+            "call",
+            via="ssh",
+            method="ssh",
+            params={"device": self._device, "command": cut(line, _RECORDED_CHARACTERS)},
+            **({"error": output} if reply.error else {"result": {"output": output}}),
+        )

@@ -1,0 +1,113 @@
+"""Whether a write may go ahead, and how its lines are typed."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from orchestrator.ani.approval import Approval, Approver, question
+from orchestrator.ani.briefing import Briefing
+from orchestrator.ani.clock import AgentClock
+from orchestrator.ani.journal import Journal
+from orchestrator.ani.modes import EXEC, TEXT, abbreviates, enters_config, mode, only_moves
+from orchestrator.ani.operations import Json
+from orchestrator.ios import guard
+from orchestrator.ios.reply import Failure, Reply, Terminal
+
+# A real terminal edits the line on these, so the device would run what nobody approved.
+# Byte 3 is a common banner delimiter.
+_CONTROL = re.compile(r"[\x00-\x02\x04-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+def lines_of(command: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", command.rstrip("\r\n"))
+
+
+def failed(command: str, error: Failure, message: str) -> Json:
+    return {"command": command, "status": "error", "error": error, "message": message}
+
+
+def reads_only(line: str) -> bool:
+    words = line.split()
+    words = words[1:] if words[:1] == ["do"] else words
+    # Alone, `sh` is `shutdown`.
+    return len(words) > 1 and guard.refusal(" ".join(words)) is None
+
+
+class Gate:
+    def __init__(
+        self,
+        briefing: Briefing,
+        approval: Approval,
+        approver: Approver,
+        subject: str,
+        clock: AgentClock,
+        journal: Journal,
+    ) -> None:
+        self._briefing = briefing
+        self._approval = approval
+        self._approver = approver
+        self._subject = subject
+        self._clock = clock
+        self._journal = journal
+
+    def refusal(self, device: str, lines: Sequence[str]) -> str | None:
+        """Why the lines may not be sent. They stand or fall together, since each depends on those before."""
+        if any(_CONTROL.search(line) for line in lines):
+            return "a command holds a control character"
+        if self._briefing.kinds[device] == "host":
+            return f"{device} is a host, and hosts cannot be configured"
+        writes = (line for line in lines if not only_moves(line) and not reads_only(line))
+        held = [line for line in writes if self._approval.holds(line)]
+        if not held:
+            return None
+        answer = None
+        if self._approval.asks:
+            with self._clock.paused():
+                answer = self._approver(question(self._subject, device, lines, held))
+        decision = {True: "approved", False: "denied", None: "refused: unattended"}[answer]
+        self._journal.write("approval", text=decision, params={"device": device, "commands": held})
+        why = "it was denied" if answer is False else "nobody is there to give it"
+        return None if answer else f"nothing was applied: `{held[0].strip()}` needs approval, and {why}"
+
+
+class Paste:
+    """Types one call's commands into a fresh session, starting in global configuration mode."""
+
+    def __init__(self, device: str, connect: Callable[[str], Terminal], journal: Journal) -> None:
+        self._device = device
+        self._connect = connect
+        self._journal = journal
+        self._terminal = connect(device)
+        self._terminal.send("configure terminal")
+
+    def send(self, command: str) -> Json:
+        replies = [self._send_line(line) for line in lines_of(command)]
+        for reply in replies:
+            if reply.error:
+                return failed(command, reply.error, reply.output.strip("\r\n"))
+        output = "\n".join(text for reply in replies if (text := reply.output.strip("\r\n")))
+        return {"command": command, "status": "success"} | ({"output": output} if output else {})
+
+    def finish(self) -> bool:
+        """Take the default answer to what the device still asks. False if it awaits text even then."""
+        for _ in range(3):
+            if mode(self._terminal.prompt) == TEXT:
+                self._send_line("")
+        return mode(self._terminal.prompt) != TEXT
+
+    def close(self) -> None:
+        self._terminal.close()
+
+    def _send_line(self, line: str) -> Reply:
+        prompt = self._terminal.prompt
+        if mode(prompt) not in (EXEC, TEXT):
+            if abbreviates(line, "enable", 2):
+                return Reply("", prompt)
+            if enters_config(line):
+                self._terminal.send("end")
+                return Reply("", self._terminal.send("configure terminal").prompt)
+        reply = self._terminal.send(line)
+        self._journal.note_write(self._device, prompt, line, reply)
+        if reply.closed:
+            self._terminal.close()
+            self._terminal = self._connect(self._device)
+        return reply
