@@ -1,0 +1,148 @@
+"""The fast clock. It runs as the real one does, and leaps to the next timer while all is idle.
+
+Since a leap never passes over work, the daemons see the same events however loaded the machine is.
+preload.c is their side.
+"""
+
+import contextlib
+import ctypes
+import math
+import mmap
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.lab.embedded.threads import Threads
+
+_SECOND = 10**9
+# The shared file, in 64-bit words: a header, then a record for each thread id that Linux can give.
+_WORDS, _THREAD_IDS = 4, 1 << 22
+_OFFSET, _SLEEPS = 0, 1
+_DUE, _LATEST, _UNACKNOWLEDGED = 0, 1, 2
+_AWAKE = 1
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.005
+# The kernel resends a lost TCP segment this often, in real seconds. Lab time grows by this factor from
+# one try to the next, so that a session outlives an outage as it does with TCP's own back-off.
+_TCP_RETRY, _TCP_BACKOFF = 0.2, 3.0
+
+
+class RealClock:
+    def __init__(self) -> None:
+        self.daemon_env: dict[str, str] = {}
+        self._start = time.monotonic()
+        self._threads = Threads()
+        self._waiting = threading.Lock()
+
+    def now(self) -> float:
+        return time.monotonic() - self._start
+
+    def wait(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def is_idle(self) -> bool:
+        with self._waiting:
+            self._threads.refresh()
+            return self._threads.find_awake() is None
+
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+
+class FastClock:
+    def __init__(self, library: Path, directory: Path) -> None:
+        # LD_PRELOAD cannot take a path with a space in it.
+        (directory / "preload.so").symlink_to(library)
+        self.daemon_env = {
+            "LD_PRELOAD": str(directory / "preload.so"),
+            "NETCONFBENCH_CLOCK": str(directory / "clock"),
+        }
+        with (directory / "clock").open("w+b") as file:
+            file.truncate(_THREAD_IDS * _WORDS * 8)
+            self._shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+        self._signal_thread = ctypes.CDLL(None).tgkill
+        self._threads = Threads()
+        self._start = time.monotonic_ns()
+        self._leaping = threading.Lock()
+        self._holds: list[None] = []
+        # When each thread's TCP data was first seen to be lost, in real and in lab time.
+        self._stalls: dict[int, tuple[float, int]] = {}
+
+    def now(self) -> float:
+        return (self._now() - self._start) / _SECOND
+
+    def wait(self, seconds: float) -> None:
+        end = self._now() + math.ceil(seconds * _SECOND)
+        pause = _SHORTEST_PAUSE
+        while self._now() < end:
+            with self._leaping:
+                leapt = not self._holds and self._leap(end)
+            pause = _SHORTEST_PAUSE if leapt else min(pause * 1.5, _LONGEST_PAUSE)
+            time.sleep(pause)
+
+    def is_idle(self) -> bool:
+        with self._leaping:
+            return self._all_asleep()
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """No leap happens inside: for work that pauses, or that times real packets."""
+        self._holds.append(None)
+        # Let a leap that has begun end first.
+        with self._leaping:
+            pass
+        try:
+            yield
+        finally:
+            self._holds.pop()
+
+    def _now(self) -> int:
+        return time.monotonic_ns() + self._shared[_OFFSET]
+
+    def _leap(self, end: int) -> bool:
+        if not self._all_asleep():
+            return False
+        shared = self._shared
+        timed = [thread for thread in self._threads.processes if shared[thread * _WORDS + _LATEST]]
+        wanted = min((shared[thread * _WORDS + _LATEST] for thread in timed), default=end)
+        if wanted == _AWAKE:
+            return False
+        unacknowledged = [thread for thread in timed if shared[thread * _WORDS + _UNACKNOWLEDGED]]
+        limit = self._limit_for(unacknowledged)
+        target = min(wanted, end, limit)
+        shared[_OFFSET] += max(0, target - self._now())
+        now = self._now()
+        for thread in {*unacknowledged, *(each for each in timed if shared[each * _WORDS + _DUE] <= now)}:
+            self._signal_thread(self._threads.processes[thread], thread, signal.SIGURG)
+        return target < limit
+
+    def _all_asleep(self) -> bool:
+        threads, shared = self._threads, self._shared
+        threads.refresh()
+        # Far cheaper than asking the kernel about all, and most often enough.
+        for thread in list(threads.processes):
+            if shared[thread * _WORDS + _LATEST] == _AWAKE and threads.is_awake(thread):
+                return False
+        # A thread that woke another and slept again while we looked shows in the count.
+        sleeps = shared[_SLEEPS]
+        return (
+            threads.find_awake() is None
+            and not threads.kernel_holds_packets()
+            and not threads.refresh()
+            and shared[_SLEEPS] == sleeps
+        )
+
+    def _limit_for(self, unacknowledged: list[int]) -> float:
+        """How far lab time may go while these threads have TCP data on its way."""
+        real = time.monotonic()
+        self._stalls = {thread: self._stalls.get(thread, (real, self._now())) for thread in unacknowledged}
+        return min(
+            (lab + _stall_allowance(real - since) for since, lab in self._stalls.values()), default=math.inf
+        )
+
+
+def _stall_allowance(real_seconds: float) -> int:
+    tries = min(real_seconds / _TCP_RETRY, 20)
+    return int(_TCP_RETRY * (_TCP_BACKOFF**tries - 1) * _SECOND)

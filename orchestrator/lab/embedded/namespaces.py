@@ -1,0 +1,68 @@
+"""The lab's view of the machine, set up from inside its own namespaces."""
+
+import ctypes
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from orchestrator.errors import LabError
+
+ROOT = Path("/run/lab")
+NETWORKS = Path("/run/netns")
+
+_CLONE_NEWNET = 0x40000000
+_MS_BIND, _MS_REC = 0x1000, 0x4000
+# FRR writes in these, or would read the machine's own settings there.
+_PRIVATE = ("/run", "/var/tmp", "/etc/frr", "/var/lib/frr", "/var/log/frr")
+# Duplicate address detection runs on the kernel's clock, which does not leap.
+_SETTINGS = {"ipv6/conf/all/accept_dad": "0", "ipv6/conf/default/accept_dad": "0"}
+
+
+def make_private(needed: Sequence[Path]) -> None:
+    """Cover the folders that daemons write to, so that all goes with the lab. `needed` stays in sight."""
+    covered = [Path(folder).resolve() for folder in _PRIVATE if Path(folder).is_dir()]
+    hidden = {
+        path: os.open(path, os.O_PATH)
+        for path in (*needed, Path(sys.base_prefix))
+        if any(map(path.is_relative_to, covered))
+    }
+    for folder in covered:
+        _mount("tmpfs", folder, kind="tmpfs")
+    for path, descriptor in hidden.items():
+        path.mkdir(parents=True, exist_ok=True)
+        _mount(f"/proc/self/fd/{descriptor}", path, _MS_BIND | _MS_REC)
+        os.close(descriptor)
+    for folder in (ROOT, NETWORKS, Path("/run/frr")):
+        folder.mkdir(exist_ok=True)
+    # FRR insists on being in its vty group, and only our own group is mapped into the namespace.
+    (ROOT / "group").write_text("root:x:0:\nfrrvty:x:0:root\n")
+    _mount(str(ROOT / "group"), Path("/etc/group"), _MS_BIND)
+
+
+def make_networks(names: Sequence[str]) -> None:
+    """An empty network namespace for each name, under NETWORKS."""
+    # Making one moves the thread into it, so a thread that ends here does it.
+    with ThreadPoolExecutor(1) as spare:
+        list(spare.map(_make_network, names))
+
+
+def _make_network(name: str) -> None:
+    _call("a network namespace", "unshare", _CLONE_NEWNET)
+    (NETWORKS / name).touch()
+    _mount(f"/proc/{threading.get_native_id()}/ns/net", NETWORKS / name, _MS_BIND)
+    for setting, value in _SETTINGS.items():
+        if (path := Path("/proc/sys/net", setting)).exists():
+            path.write_text(value)
+
+
+def _mount(source: str, target: Path, flags: int = 0, kind: str = "") -> None:
+    arguments = os.fsencode(source), os.fsencode(target), kind.encode(), ctypes.c_ulong(flags), None
+    _call(f"a mount at {target}", "mount", *arguments)
+
+
+def _call(what: str, function: str, *arguments: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments):
+        raise LabError(f"the lab cannot make {what}: {os.strerror(ctypes.get_errno())}")

@@ -1,0 +1,63 @@
+"""Whether anything in the lab has work to do, as the kernel sees it."""
+
+import contextlib
+import os
+import threading
+
+
+class Threads:
+    """Every thread in the lab's process namespace.
+
+    A thread that has been sent a packet is runnable from that moment, however long it waits for a core.
+    So if all are asleep and the kernel holds no packet, nothing is in flight.
+    """
+
+    def __init__(self) -> None:
+        self._load = os.open("/proc/loadavg", os.O_RDONLY)
+        self._backlog = os.open("/proc/net/softnet_stat", os.O_RDONLY)
+        self._newest = b""
+        self._stat: dict[int, int] = {}
+        # The process of each thread, by id.
+        self.processes: dict[int, int] = {}
+
+    def refresh(self) -> bool:
+        """Take in the threads that have started since the last call. True if there were any."""
+        newest = os.pread(self._load, 128, 0).split()[-1]
+        if newest == self._newest:
+            return False
+        self._newest = newest
+        for process in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - Path is 5 times slower
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                self._take_in(int(process))
+        return True
+
+    def _take_in(self, process: int) -> None:
+        for thread in map(int, os.listdir(f"/proc/{process}/task")):  # noqa: PTH208
+            if thread not in self._stat:
+                with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                    self._stat[thread] = os.open(f"/proc/{process}/task/{thread}/stat", os.O_RDONLY)
+                    self.processes[thread] = process
+
+    def is_awake(self, thread: int) -> bool:
+        """A thread that has ended is forgotten."""
+        try:
+            stat = os.pread(self._stat[thread], 64, 0)
+        except ProcessLookupError:
+            stat = b") X"
+        state = stat[stat.rindex(b")") + 2]
+        if state in b"XZ":
+            os.close(self._stat.pop(thread))
+            del self.processes[thread]
+            # Its id may be in use again.
+            self._newest = b""
+        return state not in b"SXZ"
+
+    def find_awake(self) -> int | None:
+        """A thread, other than the caller, that is not asleep."""
+        caller = threading.get_native_id()
+        return next((each for each in list(self._stat) if each != caller and self.is_awake(each)), None)
+
+    def kernel_holds_packets(self) -> bool:
+        """A busy kernel leaves packets for its own threads to deliver. The 12th column counts them."""
+        rows = map(bytes.split, os.pread(self._backlog, 1 << 16, 0).splitlines())
+        return any(len(row) > 11 and int(row[11], 16) for row in rows)
