@@ -1,0 +1,1 @@
+"""Sends and observes the packets of probes, inside a node. Standard library only."""

@@ -1,0 +1,89 @@
+"""The state of a node's kernel that would make a probe's fate depend on history or luck."""
+
+import contextlib
+import json
+import os
+import random
+import socket
+import struct
+import subprocess
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.errors import LabError
+
+_EXPERIMENTAL_ETHERTYPE = 0x88B5
+# There and back through a dozen nodes, with address resolution at each.
+_HOPS = 72
+_NETLINK_NETFILTER = 12
+_CONNTRACK_DELETE = 0x0102
+_HASH_POLICIES = [Path(f"/proc/sys/net/{version}/fib_multipath_hash_policy") for version in ("ipv4", "ipv6")]
+_HASH_SEED = Path("/proc/sys/net/ipv4/fib_multipath_hash_seed")
+
+
+def forget_neighbours() -> None:
+    _ip("neigh", "flush", "all")
+
+
+def forget_connections() -> None:
+    """Drop tracked connections, each of which keeps the translation that its first packet was given."""
+    with socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, _NETLINK_NETFILTER) as netlink:
+        netlink.send(struct.pack("=IHHIIBBH", 20, _CONNTRACK_DELETE, 1, 0, 0, socket.AF_UNSPEC, 0, 0))
+
+
+def multipath_prefixes() -> list[str]:
+    routes = json.loads(_ip("-json", "route", "show", "table", "all") or "[]")
+    return [route["dst"] for route in routes if len(route.get("nexthops", ())) > 1]
+
+
+@contextlib.contextmanager
+def spreading() -> Iterator[None]:
+    """Share equal-cost paths by flow, not by address pair, so that copies of a probe try them all."""
+    before = {path: path.read_text() for path in (*_HASH_POLICIES, _HASH_SEED) if os.access(path, os.W_OK)}
+    for path in before.keys() - {_HASH_SEED}:
+        path.write_text("1")
+    try:
+        yield
+    finally:
+        for path, value in before.items():
+            path.write_text(value)
+
+
+def reshuffle_paths() -> None:
+    """For the node's own ICMP, which has no ports to vary. Linux has the seed from 6.11 on."""
+    with contextlib.suppress(OSError):
+        _HASH_SEED.write_text(str(random.randrange(1, 2**31)))
+
+
+@contextlib.contextmanager
+def carried_through() -> Iterator[None]:
+    """On leaving, the kernel has carried what was sent inside as far as it will go, however busy it is.
+
+    Each processor works through its own queue of packets in order. So while we stay on one, every frame of
+    ours that comes back over the loopback device shows that earlier packets have moved on by a hop.
+    """
+    allowed = os.sched_getaffinity(0)
+    marker = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(_EXPERIMENTAL_ETHERTYPE))
+    marker.settimeout(30)
+    os.sched_setaffinity(0, {random.choice(sorted(allowed))})
+    try:
+        yield
+        for _ in range(_HOPS):
+            marker.sendto(b"marker", ("lo", _EXPERIMENTAL_ETHERTYPE))
+            marker.recv(16)
+    finally:
+        os.sched_setaffinity(0, allowed)
+        close_later(marker)
+
+
+def close_later(packet_socket: socket.socket) -> None:
+    """Closing a packet socket waits for every processor, which takes tens of milliseconds."""
+    threading.Thread(target=packet_socket.close, daemon=True).start()
+
+
+def _ip(*arguments: str) -> str:
+    done = subprocess.run(["ip", *arguments], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise LabError(f"ip {' '.join(arguments)} failed: {done.stderr.strip()}")
+    return done.stdout
