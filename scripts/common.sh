@@ -32,3 +32,10 @@ install_packages() {
     as_root apt-get update -qq || say "the package lists could not be updated; trying those at hand"
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
+
+# The mirror and release of this machine's own Debian archive.
+debian_source() {
+    # shellcheck disable=SC2016
+    apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' | grep -v -- '-[a-z]*$' | sort -u |
+        sed -n 1p | grep . || die "this needs a Debian machine on which apt-get update has run"
+}

@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
-from orchestrator.ani.limits import Strict
+from orchestrator.task.strict import Strict, Text
 
 PromptName = Literal["react", "single-turn", "text-protocol", "task", "nudge", "summary"]
-Text = Annotated[str, Field(min_length=1)]
+Given = Annotated[Text, Field(min_length=1)]
+VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 # The harness builds these parts of a request itself.
 _RESERVED_PARAMS = ("model", "messages", "system", "tools", "stream")
@@ -24,7 +25,7 @@ class Prices(Strict):
 class ModelSpec(Strict):
     provider: Literal["openai", "anthropic"] = "openai"
     # Empty when the variable that names it is unset. The agent is then skipped.
-    name: str
+    name: Text
     base_url: str = ""
     api_key_env: str | None = None
     params: dict[str, JsonValue] = Field(default_factory=dict)
@@ -67,12 +68,12 @@ class Resources(Strict):
 
 
 class _Named(Strict):
-    name: Text
+    name: Given
 
 
 class ReferenceSpec(_Named):
     kind: Literal["reference"]
-    solution: str | None = None
+    solution: Text | None = None
 
 
 class NoopSpec(_Named):
@@ -81,13 +82,13 @@ class NoopSpec(_Named):
 
 class AnsibleSpec(_Named):
     kind: Literal["ansible"]
-    playbook: Text | None = None
+    playbook: Given | None = None
 
 
 class CommandSpec(_Named):
     kind: Literal["command"]
-    command: list[str] = Field(min_length=1)
-    env: dict[str, str] = Field(default_factory=dict)
+    command: list[Text] = Field(min_length=1)
+    env: dict[VariableName, Text] = Field(default_factory=dict)
     model: ModelSpec | None = None
     mcp: bool = False
     ssh: bool = False
@@ -95,9 +96,9 @@ class CommandSpec(_Named):
 
 class ContainerSpec(_Named):
     kind: Literal["container"]
-    image: Text
-    command: list[str] | None = None
-    env: dict[str, str] = Field(default_factory=dict)
+    image: Given
+    command: list[Text] | None = None
+    env: dict[VariableName, Text] = Field(default_factory=dict)
     model: ModelSpec | None = None
     mcp: bool = False
     resources: Resources = Resources()
@@ -106,10 +107,10 @@ class ContainerSpec(_Named):
 class _ModelAgentSpec(_Named):
     model: ModelSpec
     # True: our command reference. A string: a folder of documents.
-    knowledge: bool | Text = False
-    prompts: dict[PromptName, Text] = Field(default_factory=dict)
+    knowledge: bool | Given = False
+    prompts: dict[PromptName, Given] = Field(default_factory=dict)
     # An image with netconfbench installed, to run the agent in.
-    image: Text | None = None
+    image: Given | None = None
     resources: Resources = Resources()
 
 
@@ -120,7 +121,7 @@ class SingleTurnSpec(_ModelAgentSpec):
 class ReactSpec(_ModelAgentSpec):
     kind: Literal["react"]
     tools: Literal["native", "text"] = "native"
-    summarizer: ModelSpec | None = None
+    summariser: ModelSpec | None = None
 
 
 BuiltInSpec = SingleTurnSpec | ReactSpec
@@ -128,3 +129,9 @@ AgentSpec = Annotated[
     ReferenceSpec | NoopSpec | AnsibleSpec | CommandSpec | ContainerSpec | SingleTurnSpec | ReactSpec,
     Field(discriminator="kind"),
 ]
+
+
+def models_of(spec: AgentSpec) -> list[ModelSpec]:
+    """The agent's own model first."""
+    given = (getattr(spec, "model", None), getattr(spec, "summariser", None))
+    return [model for model in given if model is not None]

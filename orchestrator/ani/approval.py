@@ -3,13 +3,12 @@
 import os
 import termios
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from orchestrator.ani.limits import Strict
 from orchestrator.ani.slots import slot
+from orchestrator.task.strict import Strict
 
 # Shows a question, and gives the answer or None when nobody is there.
 Approver = Callable[[str], bool | None]
@@ -73,14 +72,14 @@ def question(subject: str, device: str, lines: Sequence[str], held: Sequence[str
     return "\n".join(text if text.isprintable() else ascii(text)[1:-1] for text in shown)
 
 
-def ask_at_terminal(text: str) -> bool | None:
-    """Ask on the controlling terminal, which workers share and which MCP on stdio leaves free."""
+def ask_at_terminal(text: str, terminal: str = "/dev/tty") -> bool | None:
+    """Ask on a terminal device, one question at a time, since workers share it."""
     try:
-        with slot(f"terminal {os.getsid(0)}"), Path("/dev/tty").open("r+b", buffering=0) as terminal:
+        with slot(terminal), open(os.open(terminal, os.O_RDWR | os.O_NOCTTY), "r+b", buffering=0) as device:
             # A key pressed earlier is no answer to this question.
-            termios.tcflush(terminal, termios.TCIFLUSH)
-            terminal.write(f"\n{text}\nApprove? [y/N] ".encode())
-            answer = terminal.readline()
+            termios.tcflush(device, termios.TCIFLUSH)
+            device.write(f"\n{text}\nApprove? [y/N] ".encode())
+            answer = device.readline()
     except (OSError, termios.error):
         return None
     return answer.strip().lower() in (b"y", b"yes") if answer else None

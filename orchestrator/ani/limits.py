@@ -1,6 +1,8 @@
 """The agent's budget, which a pipeline sets, and the fixed limits on one request."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from orchestrator.task.strict import Strict
 
 MAX_REQUEST_BYTES = 1024 * 1024
 MAX_COMMANDS = 1000
@@ -12,13 +14,7 @@ MAX_WAIT_SECONDS = 600
 MAX_SSH_LINES = 20_000
 
 
-class Strict(BaseModel):
-    """Settings that refuse unknown keys and values of the wrong type."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
 class Limits(Strict):
-    steps: int = Field(default=50, gt=0, description="ANI requests")
-    seconds: float = Field(default=600, gt=0, description="On the agent's clock")
-    tokens: int | None = Field(default=None, gt=0, description="Prompt and completion tokens together")
+    steps: int = Field(default=50, gt=0, strict=True, description="ANI requests")
+    seconds: float = Field(default=600, gt=0, strict=True, description="On the agent's clock")
+    tokens: int | None = Field(default=None, gt=0, strict=True, description="Prompt and completion tokens together")

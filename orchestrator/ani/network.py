@@ -5,18 +5,15 @@ from collections.abc import Callable
 from contextlib import closing
 from ipaddress import ip_address
 
-from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.limits import MAX_COMMAND_CHARACTERS, MAX_COMMANDS, MAX_DEVICES, MAX_OUTPUT_CHARACTERS
-from orchestrator.ani.operations import Json
+from orchestrator.ani.operations import REFUSED, Json
 from orchestrator.ani.writes import Gate, Paste, failed, lines_of
 from orchestrator.ios import guard
 from orchestrator.lab.protocol import Lab
 from orchestrator.rpc.messages import INVALID_PARAMS, RpcError
-
-# The error code of a validation command that is not read-only.
-REFUSED = -32001
+from orchestrator.task.model import Topology
 
 _ADDRESS = re.compile(r"^ ip(?:v6)? address ([0-9A-Fa-f]*[.:][0-9A-Fa-f.:]+)", re.MULTILINE)
 _INTERFACE = re.compile(r"^interface .*(?:\n .*)*", re.MULTILINE)
@@ -28,7 +25,7 @@ class Network:
     def __init__(
         self,
         lab: Lab,
-        briefing: Briefing,
+        topology: Topology,
         gate: Gate,
         clock: AgentClock,
         journal: Journal,
@@ -37,18 +34,19 @@ class Network:
         self.lab = lab
         # Written to since the lab last settled.
         self.stirred = False
-        self._briefing = briefing
+        self._topology = topology
         self._gate = gate
         self._clock = clock
         self._journal = journal
         self._is_over = is_over
 
     def get_topology(self, devices: list[str] | None = None) -> Json:
-        chosen = {self._node(name) for name in devices or self._briefing.kinds}
-        kinds = {node: kind for node, kind in self._briefing.kinds.items() if node in chosen}
-        links = [link.text for link in self._briefing.links if chosen & link.nodes]
-        others = {node: kind for node, kind in kinds.items() if kind != "router"}
-        return {"topology": {"nodes": list(kinds), "links": links} | ({"kinds": others} if others else {})}
+        whole = self._topology
+        chosen = {self._node(name) for name in devices or whole.nodes}
+        nodes = [node for node in whole.nodes if node in chosen]
+        links = [str(link) for link in whole.links if any(end.node in chosen for end in link.ends)]
+        kinds = {node: whole.kind(node) for node in nodes if whole.kind(node) != "router"}
+        return {"topology": {"nodes": nodes, "links": links} | ({"kinds": kinds} if kinds else {})}
 
     def get_running_config(self, device: str) -> Json:
         return {"running_config": cut(self.lab.running_config(self._device(device)))}
@@ -122,25 +120,25 @@ class Network:
             return self.lab.settle()
 
     def _node(self, name: str) -> str:
-        nodes = self._briefing.kinds
-        alike = [node for node in nodes if node.lower() == name.strip().lower()]
-        if name in nodes or len(alike) == 1:
-            return name if name in nodes else alike[0]
+        nodes = self._topology.nodes
+        for node in nodes:
+            if node.lower() == name.strip().lower():
+                return node
         raise RpcError(INVALID_PARAMS, f"there is no device {name[:100]!r}; there are: {', '.join(nodes)}")
 
     def _device(self, name: str) -> str:
         node = self._node(name)
-        if node not in self._briefing.devices:
+        if self._topology.kind(node) == "switch":
             raise RpcError(INVALID_PARAMS, f"{node} is an unmanaged switch and has no command line")
         return node
 
     def _owner(self, name: str) -> str:
         """An address is only compared with the devices' configs. It is never resolved or connected to."""
-        if name in self._briefing.kinds or not (address := _address(name)):
+        if name in self._topology.nodes or not (address := _address(name)):
             return self._device(name)
         owners = [
             device
-            for device in self._briefing.devices
+            for device in self._topology.of_kind("router", "host")
             for stanza in _INTERFACE.findall(self.lab.running_config(device))
             if address in map(_address, _ADDRESS.findall(stanza))
         ]

@@ -10,6 +10,10 @@ from orchestrator.ani.limits import MAX_REASONING_CHARACTERS, MAX_WAIT_SECONDS
 
 Json = dict[str, Any]
 
+# Error codes: a validation command that is not read-only, and any call after the agent's turn has ended.
+REFUSED = -32001
+OVER = -32002
+
 
 @dataclass(frozen=True)
 class Operation:

@@ -14,14 +14,11 @@ from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal, Sink, plain
 from orchestrator.ani.limits import MAX_REQUEST_BYTES, Limits
 from orchestrator.ani.network import Network
-from orchestrator.ani.operations import Json, Operation
+from orchestrator.ani.operations import OVER, Json, Operation
 from orchestrator.ani.writes import Gate
 from orchestrator.lab.protocol import Lab
 from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
 from orchestrator.rpc.server import Server
-
-# The error code of every call after the agent's turn has ended.
-OVER = -32002
 
 StopReason = Literal[
     "submitted",
@@ -70,8 +67,9 @@ class Ani:
         self.stop_reason: StopReason | None = None
         # Set once the agent has submitted or run out of budget, or the lab has failed.
         self.finished = threading.Event()
-        self.gate = Gate(briefing, approval or Approval(), approver, subject, self.clock, self.journal)
-        self.network = Network(lab, briefing, self.gate, self.clock, self.journal, self.is_over)
+        topology = briefing.topology
+        self.gate = Gate(topology, approval or Approval(), approver, subject, self.clock, self.journal)
+        self.network = Network(lab, topology, self.gate, self.clock, self.journal, self.is_over)
         self._fault: Exception | None = None
         self._closed = False
         self._busy = threading.Lock()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from orchestrator.ani.approval import Approval, Approver, question
-from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.modes import EXEC, TEXT, abbreviates, enters_config, mode, only_moves
 from orchestrator.ani.operations import Json
 from orchestrator.ios import guard
 from orchestrator.ios.reply import Failure, Reply, Terminal
+from orchestrator.task.model import Topology
 
 # A real terminal edits the line on these, so the device would run what nobody approved.
 # Byte 3 is a common banner delimiter.
@@ -35,14 +35,14 @@ def reads_only(line: str) -> bool:
 class Gate:
     def __init__(
         self,
-        briefing: Briefing,
+        topology: Topology,
         approval: Approval,
         approver: Approver,
         subject: str,
         clock: AgentClock,
         journal: Journal,
     ) -> None:
-        self._briefing = briefing
+        self._topology = topology
         self._approval = approval
         self._approver = approver
         self._subject = subject
@@ -53,7 +53,7 @@ class Gate:
         """Why the lines may not be sent. They stand or fall together, since each depends on those before."""
         if any(_CONTROL.search(line) for line in lines):
             return "a command holds a control character"
-        if self._briefing.kinds[device] == "host":
+        if self._topology.kind(device) == "host":
             return f"{device} is a host, and hosts cannot be configured"
         writes = (line for line in lines if not only_moves(line) and not reads_only(line))
         held = [line for line in writes if self._approval.holds(line)]

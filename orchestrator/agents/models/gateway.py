@@ -96,9 +96,9 @@ class Gateway:
             if not passing or attempt == self.spec.retries or (answer.retry_after or 0) > MAX_RETRY_AFTER:
                 break
             self._back_off(answer, attempt)
-        raise self.error(answer, attempt + 1)
+        raise self._error(answer, attempt + 1)
 
-    def error(self, answer: Answer, attempts: int = 1) -> EndpointError:
+    def _error(self, answer: Answer, attempts: int) -> EndpointError:
         variable = providers.key_variable(self.spec)
         key_cure = f"check the key in {variable}" if variable else "name the key's variable in api_key_env"
         cures = {

@@ -1,0 +1,55 @@
+"""Prompt templates: ours, or those that a pipeline puts in their place."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateError, meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from orchestrator.agents.specs import BuiltInSpec, PromptName, ReactSpec
+from orchestrator.errors import InputError
+
+_OURS = Path(__file__).with_name("prompts")
+_COMMON = {"intents", "hints", "limits", "kind", "knowledge", "text_protocol"}
+_VARIABLES: dict[PromptName, set[str]] = {
+    "task": {"topology", "configs", "manual"},
+    "text-protocol": {"tools"},
+    "nudge": {"cut_off"},
+}
+
+
+def load(spec: BuiltInSpec, folder: Path) -> dict[str, str]:
+    """The text of each template that the agent uses."""
+    used: list[PromptName] = [spec.kind, "task", "nudge"]
+    if isinstance(spec, ReactSpec) and spec.tools == "text":
+        used.append("text-protocol")
+    if isinstance(spec, ReactSpec) and spec.summariser:
+        used.append("summary")
+    if unused := [name for name in spec.prompts if name not in used]:
+        raise InputError(f"it has no use for the prompt {unused[0]!r}; it uses: {', '.join(used)}")
+    paths = {name: folder / spec.prompts[name] if name in spec.prompts else _OURS / f"{name}.md" for name in used}
+    return {name: _read(name, path) for name, path in paths.items()}
+
+
+def render(templates: Mapping[str, str], name: str, values: Mapping[str, Any]) -> str:
+    try:
+        return _environment().from_string(templates[name]).render(values).strip()
+    except (TemplateError, TypeError, ValueError) as error:
+        raise InputError(f"the prompt {name!r} cannot be filled in: {error}") from error
+
+
+def _environment() -> SandboxedEnvironment:
+    return SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+def _read(name: PromptName, path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8")
+        wanted = meta.find_undeclared_variables(_environment().parse(text))
+    except (OSError, UnicodeError, TemplateError) as error:
+        raise InputError(f"cannot read the prompt {path}: {error}") from error
+    known = _COMMON | _VARIABLES.get(name, set())
+    if unknown := sorted(wanted - known):
+        raise InputError(f"{path}: there is no variable {unknown[0]!r}; there are: {', '.join(sorted(known))}")
+    return text

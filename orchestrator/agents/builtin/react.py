@@ -1,0 +1,87 @@
+"""The ReAct agent: reasoning and actions in turn, by native tool calls or by a text protocol."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from orchestrator.agents.builtin import parsing
+from orchestrator.agents.builtin.job import NUDGES, Dialogue, Event, Job, Ports, Stop, as_text
+from orchestrator.agents.builtin.knowledge import Manual
+from orchestrator.agents.models.chat import Tool, ToolCall, ToolResult
+from orchestrator.ani.operations import OPERATIONS, OVER, find
+from orchestrator.rpc.messages import RpcError
+
+_OFFERED = ("get_topology", "get_running_config", "update_config", "execute_validation", "wait", "submit")
+# The harness counts these itself.
+_NOT_ASKED = ("prompt_tokens", "completion_tokens", "rounds")
+_SEARCH = Tool(
+    "search_manual",
+    "Search the command manual by keywords. It does not count against your tool calls.",
+    {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
+)
+
+
+def run(job: Job, ports: Ports) -> None:
+    manual = Manual(job.passages) if job.passages else None
+    tools = _tools() + ([_SEARCH] if manual else [])
+    system = job.prompt("react")
+    if job.text_protocol:
+        listed = [{**vars(tool), "schema": as_text(tool.schema)} for tool in tools]
+        system += "\n\n" + job.prompt("text-protocol", tools=listed)
+    dialogue = Dialogue(job, ports, system, [] if job.text_protocol else tools)
+    dialogue.say(job.prompt("task", topology=None, configs={}, manual=""))
+    # Searches and nudges are not steps, so rounds need a bound of their own.
+    for _ in range((NUDGES + 1) * (job.task["limits"]["steps"] + 1)):
+        reply = dialogue.reply()
+        thought, calls = reply.text, reply.calls
+        if job.text_protocol:
+            thought, call = parsing.action(reply.text)
+            calls = (call,) if call else ()
+        dialogue.think(reply.reasoning, thought)
+        if not calls:
+            dialogue.nudge(reply)
+            continue
+        dialogue.acted()
+        results = [_perform(call, ports, manual) for call in calls]
+        if job.text_protocol:
+            dialogue.chat.say(f"Result: {results[0].text}")
+        else:
+            dialogue.chat.give(results)
+    raise Stop("step_limit")
+
+
+def _tools() -> list[Tool]:
+    tools = [Tool(each.tool, each.description, each.schema) for each in OPERATIONS if each.tool in _OFFERED]
+    return [replace(tool, schema={**tool.schema, "properties": _asked(tool)}) for tool in tools]
+
+
+def _asked(tool: Tool) -> dict[str, object]:
+    return {name: schema for name, schema in tool.schema["properties"].items() if name not in _NOT_ASKED}
+
+
+def _perform(call: ToolCall, ports: Ports, manual: Manual | None) -> ToolResult:
+    if isinstance(call.arguments, str):
+        # The ANI has no such method: the request is charged and recorded, and changes nothing.
+        with suppress(RpcError):
+            ports.call("malformed-call", {"tool": call.name, "arguments": call.arguments})
+        return _failure(call, "the call is not a valid JSON object, so nothing was done; send it again")
+    if manual and call.name == _SEARCH.name:
+        query = str(call.arguments.get("query", ""))
+        found = "\n\n".join(manual.search(query)) or "Nothing found."
+        ports.emit(Event(kind="lookup", text=f"searched the manual for {query!r}:\n{found}"))
+        return ToolResult(call, found)
+    operation = find(call.name)
+    try:
+        result = ToolResult(call, as_text(ports.call(call.name, call.arguments)))
+    except RpcError as error:
+        if error.code == OVER:
+            raise Stop("interrupted") from error
+        unknown = f"there is no tool {call.name[:100]!r}; there are: {', '.join(_OFFERED)}"
+        result = _failure(call, error.message if operation else unknown)
+    ports.emit(Event(kind="action", text=f"{call.name} {as_text(call.arguments)}\nResult: {result.text[:600]}"))
+    if operation and operation.tool == "submit" and not result.failed:
+        raise Stop("submitted")
+    return result
+
+
+def _failure(call: ToolCall, message: str) -> ToolResult:
+    return ToolResult(call, as_text({"error": message}), failed=True)

@@ -1,0 +1,84 @@
+"""What can be known of an agent before any lab boots."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+from orchestrator.agents import specs
+from orchestrator.agents.builtin import knowledge, prompts
+from orchestrator.agents.create import solution_for
+from orchestrator.agents.models.providers import key_of
+from orchestrator.errors import InputError
+from orchestrator.task.model import Task
+
+NO_MODEL = "no model is configured; to run it: make bench MODEL=NAME MODEL_URL=http://127.0.0.1:8000/v1"
+
+
+def preflight(spec: specs.AgentSpec, folder: Path) -> str | None:
+    """Why the agent is skipped, if it is. Raises InputError if it cannot work as described."""
+    models = specs.models_of(spec)
+    if models and not models[0].name:
+        return NO_MODEL
+    try:
+        for model in models:
+            if model.name:
+                key_of(model)
+        _check(spec, folder)
+    except InputError as error:
+        raise InputError(f"agent {spec.name!r}: {error}") from error
+    return None
+
+
+def inapplicable(spec: specs.AgentSpec, folder: Path, task: Task) -> str | None:
+    """Why the agent is skipped on this one task, if it is."""
+    if isinstance(spec, specs.ReferenceSpec) and solution_for(spec, task) is None:
+        return f"the task has no solution {spec.solution!r}" if spec.solution else "the task has no solution"
+    return None
+
+
+def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
+    """The user's files that the agent reads. Of a command, we know only those that it names."""
+    if isinstance(spec, specs.CommandSpec):
+        return [folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)]
+    if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
+        return [folder / spec.playbook]
+    if isinstance(spec, specs.BuiltInSpec):
+        manual = knowledge.files(folder / spec.knowledge) if isinstance(spec.knowledge, str) else []
+        return [*(folder / name for name in spec.prompts.values()), *manual]
+    return []
+
+
+def input_hashes(spec: specs.AgentSpec, folder: Path) -> dict[str, str]:
+    """Of what shapes the agent beside its spec, so that a resumed run never mixes two versions of it."""
+    if isinstance(spec, specs.BuiltInSpec):
+        inputs = {name: text.encode() for name, text in prompts.load(spec, folder).items()}
+        if spec.knowledge:
+            inputs["knowledge"] = repr(knowledge.passages(spec.knowledge, folder)).encode()
+    else:
+        files = filter(_is_file, input_files(spec, folder))
+        inputs = {os.path.relpath(path, folder): path.read_bytes() for path in files}
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in inputs.items()}
+    if isinstance(spec, specs.ContainerSpec | specs.BuiltInSpec) and spec.image:
+        from orchestrator.agents.outside.engine import image_id
+
+        hashes["image"] = image_id(spec.image).removeprefix("sha256:")
+    return hashes
+
+
+def _check(spec: specs.AgentSpec, folder: Path) -> None:
+    if isinstance(spec, specs.CommandSpec):
+        program = spec.command[0]
+        if not shutil.which(folder.absolute() / program if "/" in program else program, path=spec.env.get("PATH")):
+            raise InputError(f"cannot run {program!r}: it is no executable file in {folder} or on PATH")
+    if isinstance(spec, specs.AnsibleSpec) and spec.playbook and not _is_file(folder / spec.playbook):
+        raise InputError(f"there is no playbook {folder / spec.playbook}")
+    input_hashes(spec, folder)
+
+
+def _is_file(path: Path) -> bool:
+    # An argument may be a whole script, which is too long for a file's name.
+    try:
+        return path.is_file()
+    except OSError:
+        return False

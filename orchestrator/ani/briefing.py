@@ -1,0 +1,21 @@
+"""All that an agent may know of its task. Solutions and testcases never get this far."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from orchestrator.ani.operations import Json
+from orchestrator.ios import manual
+from orchestrator.task.model import Task, Topology
+
+
+@dataclass(frozen=True)
+class Briefing:
+    intents: tuple[str, ...]
+    hints: Json
+    topology: Topology
+
+    @classmethod
+    def of(cls, task: Task, *, open_router: bool = True) -> Self:
+        """A vendor's image lacks nothing that we know of."""
+        lacking = manual.lacking() if open_router else []
+        return cls(task.intents, {**task.hints, "unsupported_features": lacking}, task.topology)
