@@ -1,0 +1,177 @@
+"""Configuration mode: takes lines one by one, and keeps track of the open blocks."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from orchestrator.ios.command import GLOBAL, OPAQUE, Command, Parsed, Rejected, Unsupported, Verdict
+from orchestrator.ios.edit import Edit, Form
+from orchestrator.ios.features import banner, opaque
+from orchestrator.ios.grammar import grammar
+from orchestrator.ios.parser import NoMatch, parse
+from orchestrator.ios.tree import Config, Entry
+
+_FORM = re.compile(r"[ \t]*(no|default)[ \t]+", re.IGNORECASE)
+_EXIT = re.compile(r"exit?|ex", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict = "implemented"
+    message: str = ""
+    immediate: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in ("unsupported", "invalid")
+
+
+@dataclass
+class _Frame:
+    mode: str
+    # One path for each block that takes the lines: several after `interface range`.
+    paths: list[tuple[Entry, ...]]
+    indent: int = 0
+    # Of an opaque block: the answer to each of its lines, whether they come indented, and those seen.
+    outcome: Outcome = Outcome("inert")
+    indented: bool = False
+    seen: Counter[str] = field(default_factory=Counter)
+
+
+class Editor:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.ended = False
+        self.banner: banner.Draft | None = None
+        self._frames = [_Frame(GLOBAL, [()])]
+
+    @property
+    def mode(self) -> str:
+        return self._frames[-1].mode
+
+    @property
+    def label(self) -> str:
+        """What the prompt shows in parentheses."""
+        prompt = grammar().modes[self.mode].prompt
+        return prompt if isinstance(prompt, str) else prompt(self._frames[-1].paths[0][-1])
+
+    def enter(self, line: str, prompt: str = "") -> Outcome:
+        if self.banner:
+            return self._continue_banner(line)
+        word = line.strip()
+        if not word or word.startswith("!"):
+            return Outcome("inert")
+        if word.lower() == "end" or word == "\x1a":
+            self.ended = True
+            return Outcome()
+        if self._leave(word):
+            return Outcome()
+        self._drop_removed_blocks()
+        try:
+            if draft := banner.begin(line):
+                self.banner, self._frames[1:] = draft, []
+                return self._continue_banner(None)
+            return self._enter_opaque(line) if self.mode == OPAQUE else self._dispatch(line)
+        except NoMatch as error:
+            return Outcome("invalid", error.printed(prompt))
+        except Rejected as error:
+            return Outcome(error.verdict, str(error))
+
+    def _leave(self, word: str) -> bool:
+        if _EXIT.fullmatch(word):
+            self.ended = len(self._frames) == 1
+            del self._frames[max(1, len(self._frames) - 1) :]
+            return True
+        footer = grammar().modes[self.mode].footer
+        if footer and len(word) > len("exit-") and footer.startswith(word.lower()):
+            self._frames.pop()
+            return True
+        return False
+
+    def _drop_removed_blocks(self) -> None:
+        """Another session may have removed a block that this one has open."""
+        for depth, frame in enumerate(self._frames):
+            tops = (path[0] for path in frame.paths if path)
+            if any(self.config.entries.get(top.key) is not top for top in tops):
+                del self._frames[depth:]
+                return
+
+    def _continue_banner(self, line: str | None) -> Outcome:
+        assert self.banner
+        if line is not None:
+            self.banner.add(line)
+        if self.banner.closed:
+            self.banner.store(self.config)
+            self.banner = None
+        elif line is None:
+            return Outcome("inert", f"Enter TEXT message.  End with the character '{self.banner.delimiter}'.")
+        return Outcome("inert")
+
+    def _enter_opaque(self, line: str) -> Outcome:
+        frame = self._frames[-1]
+        depth = _indent(line) - frame.indent
+        if depth <= 0:
+            try:
+                return self._dispatch(line)
+            except NoMatch:
+                if frame.indented:
+                    self._frames.pop()
+                    raise
+        frame.indented |= depth > 0
+        for path in frame.paths:
+            opaque.store(path[-1], line.strip(), depth, frame.seen)
+        return frame.outcome
+
+    def _dispatch(self, line: str) -> Outcome:
+        """As on IOS, a line that the mode does not know is offered to the modes around it."""
+        prefix = _FORM.match(line)
+        form: Form = "yes" if not prefix else "no" if prefix[1].lower() == "no" else "default"
+        failures: list[NoMatch] = []
+        for depth in reversed(range(len(self._frames))):
+            try:
+                parsed = parse(
+                    self._frames[depth].mode, line, start=prefix.end() if prefix else 0, negated=bool(prefix)
+                )
+            except NoMatch as error:
+                failures.append(error)
+                continue
+            # A mistake in a command of this mode is not the start of some unsupported global one.
+            if parsed.command.verdict == "unsupported" and _got_further(failures, line, parsed):
+                break
+            return self._apply(depth, parsed, form, _indent(line))
+        raise max(failures, key=lambda failure: failure.column)
+
+    def _apply(self, depth: int, parsed: Parsed, form: Form, indent: int) -> Outcome:
+        command, frame = parsed.command, self._frames[depth]
+        edits = [Edit(self.config, path, frame.mode, form) for path in frame.paths]
+        opened: list[tuple[Entry, ...]] = []
+        try:
+            if command.verdict == "unsupported":
+                if form != "yes" and command.harmless_no:
+                    return Outcome("inert")
+                raise Unsupported(command.help)
+            for edit in edits:
+                entry = edit.apply(parsed)
+                opened += [(*edit.path, each) for each in edit.opens or ([entry] if entry else [])]
+        except Unsupported as error:
+            self._refuse_block(depth, command, form, indent, error)
+            raise
+        del self._frames[depth + 1 :]
+        if command.enters and opened:
+            self._frames.append(_Frame(command.enters, opened, indent))
+        return Outcome(command.verdict, "\n".join(edits[0].messages), command.immediate)
+
+    def _refuse_block(self, depth: int, command: Command, form: Form, indent: int, why: Rejected) -> None:
+        """The lines of a refused block must not land in the block that was open before it."""
+        if command.enters and form == "yes":
+            self._frames[depth + 1 :] = [_Frame(OPAQUE, [], indent, Outcome("unsupported", str(why)))]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _got_further(failures: list[NoMatch], line: str, parsed: Parsed) -> bool:
+    last = parsed.tokens[-1]
+    known = len(line.rstrip()) - (len(last.text) if last.atom.value else 0)
+    return any(failure.column > known for failure in failures)

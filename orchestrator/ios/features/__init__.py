@@ -1,0 +1,1 @@
+"""Each feature's grammar. A module here is found by its COMMANDS, MODES and VALUES."""

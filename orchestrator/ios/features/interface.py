@@ -1,0 +1,350 @@
+"""Interfaces and their addresses."""
+
+import re
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface
+
+from orchestrator.ios.command import (
+    EXEC,
+    GLOBAL,
+    Command,
+    Mode,
+    Parsed,
+    Rejected,
+    Section,
+    Unsupported,
+    show,
+)
+from orchestrator.ios.edit import Edit
+from orchestrator.ios.names import interface_name, interface_order, is_physical, kind_of, parent_of
+from orchestrator.ios.parser import parse
+from orchestrator.ios.tree import Config, Entry
+from orchestrator.ios.values import Value, mask_length
+
+IFACE = "interface"  # the mode
+NULL = "Null0"
+MAX_RANGE = 256
+
+
+@dataclass(frozen=True)
+class Interface:
+    """What an interface's block says, with IOS's defaults filled in."""
+
+    entry: Entry
+
+    @property
+    def name(self) -> str:
+        return str(self.entry.args["name"])
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.name).name
+
+    @property
+    def shutdown(self) -> bool:
+        return self.entry.has(SHUTDOWN)
+
+    @property
+    def description(self) -> str:
+        return str(self.entry.value(DESCRIPTION, "text", ""))
+
+    @property
+    def addresses(self) -> list[IPv4Interface]:
+        """The primary one first."""
+        return [_address(entry.parsed) for entry in self.entry.all(ADDRESS) + self.entry.all(SECONDARY)]
+
+    @property
+    def has_ipv6(self) -> bool:
+        return bool(self.entry.all(ADDRESS6, LINK_LOCAL, IPV6_ENABLE))
+
+    @property
+    def kbps(self) -> int:
+        return int(self.entry.value(BANDWIDTH, "kbps", kind_of(self.name).kbps))
+
+    @property
+    def mtu(self) -> int:
+        return int(self.entry.value(MTU, "bytes", 1514 if self.kind == "Loopback" else 1500))
+
+    @property
+    def ip_mtu(self) -> int:
+        return min(self.mtu, int(self.entry.value(IP_MTU, "bytes", self.mtu)))
+
+    @property
+    def vlan(self) -> int | None:
+        vlan: int | None = self.entry.value(DOT1Q, "vlan")
+        return vlan
+
+
+def interfaces(config: Config) -> dict[str, Interface]:
+    """In the order of the running config. Null0 is no device, and is left out."""
+    found = (Interface(entry) for entry in config.all(INTERFACE))
+    return {each.name: each for each in found if each.name != NULL}
+
+
+def edited_interface(edit: Edit) -> Interface:
+    return Interface(edit.path[0])
+
+
+def require_interface(config: Config, name: str) -> None:
+    """For a command that names an interface, which IOS wants to exist."""
+    if not kind_of(name).emulated:
+        raise Unsupported(f"A {kind_of(name).name} interface")
+    if config.ports is not None and name != NULL and ("interface", name) not in config.entries:
+        raise Rejected(f"% Invalid interface: {name} does not exist")
+
+
+def add_ports(config: Config) -> None:
+    for name in config.ports or ():
+        parsed = parse(GLOBAL, f"interface {name}")
+        config.entries.setdefault(parsed.key, Entry(parsed))
+
+
+def highest_address(config: Config) -> IPv4Address | None:
+    """The router ID that IOS would pick: a loopback's address before any other's."""
+    usable = [each for each in interfaces(config).values() if each.addresses and not each.shutdown]
+    best = max(usable, key=lambda each: (each.kind == "Loopback", each.addresses[0].ip), default=None)
+    return best.addresses[0].ip if best else None
+
+
+def _check_interface(edit: Edit, parsed: Parsed) -> Parsed:
+    name = parsed.args["name"]
+    port = parent_of(name) or name
+    if not kind_of(name).emulated:
+        raise Unsupported(f"A {kind_of(name).name} interface")
+    if parent_of(name) and kind_of(name).name == "Serial":
+        raise Unsupported("A serial subinterface")
+    missing = is_physical(port) and edit.config.ports is not None and port not in edit.config.ports
+    if missing or (kind_of(name).name == "Null" and name != NULL):
+        raise Rejected(f"% Invalid interface type and number: this device has no {port}")
+    return parsed.without("multipoint", "point-to-point")
+
+
+def _remove_interface(edit: Edit, parsed: Parsed) -> None:
+    if edit.form == "default":
+        if entry := edit.block.entries.get(parsed.key):
+            entry.entries.clear()
+        edit.messages.append(f"Interface {parsed.args['name']} set to default configuration")
+    elif is_physical(parsed.args["name"]):
+        raise Rejected("% Removal of physical interfaces is not permitted")
+    else:
+        edit.remove(parsed)
+
+
+def _render_interface(entry: Entry, lines: list[str]) -> list[str]:
+    name = entry.args["name"]
+    if entry.has(ADDRESS) or name == NULL or parent_of(name):
+        return lines
+    above = 1 + sum(child.command.rank < ADDRESS.rank for child in entry.children)
+    return [*lines[:above], " no ip address", *lines[above:]]
+
+
+def _range(text: str) -> list[str]:
+    names = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(.*\d)\s*-\s*([0-9]{1,10})\s*", part)
+        first = interface_name(match[1] if match else part)
+        stem = first.rstrip("0123456789")
+        low = int(first[len(stem) :])
+        high = int(match[2]) if match else low
+        if not 0 <= high - low < MAX_RANGE:
+            raise ValueError(text)
+        names += [f"{stem}{index}" for index in range(low, high + 1)]
+    return names
+
+
+def _edit_range(edit: Edit, parsed: Parsed) -> None:
+    members = [_check_interface(edit, edit.reparse(f"interface {name}")) for name in parsed.args["names"]]
+    edit.opens += [entry for member in members if (entry := edit.apply(member))]
+
+
+def _address(parsed: Parsed) -> IPv4Interface:
+    return IPv4Interface((parsed.args["address"], mask_length(parsed.args["mask"])))
+
+
+def _check_address(edit: Edit, parsed: Parsed) -> Parsed:
+    if edit.negated:
+        return parsed
+    ip, mask, own = parsed.args["address"], parsed.args["mask"], edited_interface(edit)
+    try:
+        address = _address(parsed)
+    except ValueError:
+        raise Rejected(f"Bad mask 0x{int(mask):X} for address {ip}") from None
+    network = address.network
+    if ip.is_multicast or ip.is_loopback or ip.is_reserved or ip.packed[0] == 0:
+        raise Rejected(f"Not a valid host address - {ip}")
+    edge = network.prefixlen < 31 and ip in (network.network_address, network.broadcast_address)
+    if edge or network.prefixlen == 0 or (network.prefixlen == 32 and own.kind != "Loopback"):
+        raise Rejected(f"Bad mask /{network.prefixlen} for address {ip}")
+    if parent_of(own.name) and own.vlan is None:
+        raise Rejected(
+            "% Configuring IP routing on a LAN subinterface is only allowed if that\n"
+            "subinterface is already configured as part of an IEEE 802.10, IEEE 802.1Q,\nor ISL vLAN."
+        )
+    if not own.shutdown:
+        _check_overlap(edit, [address])
+    return parsed
+
+
+def _check_overlap(edit: Edit, addresses: list[IPv4Interface]) -> None:
+    for other in interfaces(edit.config).values():
+        if other.entry is edit.block or other.shutdown:
+            continue
+        for address in addresses:
+            if any(address.network.overlaps(theirs.network) for theirs in other.addresses):
+                raise Rejected(f"% {address.network.network_address} overlaps with {other.name}")
+
+
+def _check_no_shutdown(edit: Edit, parsed: Parsed) -> Parsed:
+    if edit.negated and edited_interface(edit).shutdown:
+        _check_overlap(edit, edited_interface(edit).addresses)
+    return parsed
+
+
+def _remove_address(edit: Edit, parsed: Parsed) -> None:
+    current = edit.block.value(ADDRESS, "address")
+    if "address" not in parsed.args:
+        edit.block.discard(edit.block.all(SECONDARY))
+    elif current and parsed.args["address"] != current:
+        raise Rejected("Invalid address")
+    edit.remove(parsed)
+
+
+def _check_address6(edit: Edit, parsed: Parsed) -> Parsed:
+    address: IPv6Interface | None = parsed.args.get("address")
+    if address and (address.is_multicast or address.ip.is_link_local or int(address) < 2):
+        raise Rejected(f"% Invalid address: {parsed.tokens[2].text}")
+    return parsed
+
+
+def _remove_address6(edit: Edit, parsed: Parsed) -> None:
+    if "address" not in parsed.args:
+        edit.block.discard(edit.block.all(LINK_LOCAL))
+    edit.remove(parsed)
+
+
+def _store_link_local(edit: Edit, parsed: Parsed) -> Entry | None:
+    address: IPv6Address = parsed.args["address"]
+    if not address.is_link_local:
+        raise Rejected("% Invalid link-local address")
+    edit.block.discard(edit.block.all(LINK_LOCAL))
+    return edit.store(parsed)
+
+
+def _check_dot1q(edit: Edit, parsed: Parsed) -> Parsed:
+    own = edited_interface(edit)
+    if not parent_of(own.name):
+        raise Rejected("% dot1Q encapsulation is only allowed on a subinterface")
+    for other in interfaces(edit.config).values():
+        sibling = other.name != own.name and parent_of(other.name) == parent_of(own.name)
+        if sibling and not edit.negated and other.vlan == parsed.args["vlan"]:
+            raise Rejected(f"%Configuration of multiple subinterfaces with the same VID ({other.vlan})")
+    return parsed
+
+
+INTERFACE = Command(
+    GLOBAL,
+    "interface <name:interface> ^ [point-to-point | multipoint]",
+    "Configure an interface",
+    enters=IFACE,
+    rank=Section.INTERFACE,
+    sort=lambda entry: interface_order(entry.args["name"]),
+    prepare=_check_interface,
+    remove=_remove_interface,
+    render=_render_interface,
+)
+RANGE = Command(
+    GLOBAL,
+    "interface range <names:interfaces>",
+    "Configure several interfaces",
+    enters=IFACE,
+    store=_edit_range,
+    remove=_edit_range,
+)
+# Within an interface, ranks follow IOS: 10s before the address, 100s for `ip`, 500s for `ipv6`.
+DESCRIPTION = Command(IFACE, "description ^ <text:line>", "Describe the interface", "inert", rank=10)
+MTU = Command(IFACE, "mtu ^ <bytes:64-9216>", "Set the largest frame payload", rank=20)
+BANDWIDTH = Command(IFACE, "bandwidth ^ <kbps:1-10000000>", "Set the rate for metrics and QoS", rank=30)
+DOT1Q = Command(
+    IFACE,
+    "encapsulation dot1Q ^ <vlan:1-4094> [native | ~second-dot1q]",
+    "Put a subinterface in a VLAN",
+    rank=40,
+    prepare=_check_dot1q,
+)
+SECONDARY = Command(
+    IFACE,
+    "ip address <address:ipv4> <mask:mask> secondary",
+    "Add an address",
+    rank=50,
+    prepare=_check_address,
+)
+ADDRESS = Command(
+    IFACE,
+    "ip address ^ (<address:ipv4> <mask:mask> | ~dhcp | ~negotiated)",
+    "Set the primary address",
+    rank=51,
+    prepare=_check_address,
+    remove=_remove_address,
+)
+PROXY_ARP = Command(IFACE, "ip proxy-arp", "Answer ARP for remote addresses", keeps="no", rank=120)
+IP_MTU = Command(IFACE, "ip mtu ^ <bytes:68-9216>", "Set the largest IP packet", rank=121)
+SHUTDOWN = Command(
+    IFACE, "shutdown", "Turn the interface off", rank=390, immediate=True, prepare=_check_no_shutdown
+)
+LINK_LOCAL = Command(
+    IFACE,
+    "ipv6 address <address:ipv6> link-local",
+    "Set the link-local address",
+    rank=500,
+    store=_store_link_local,
+)
+ADDRESS6 = Command(
+    IFACE,
+    "ipv6 address ^ (<address:address6> [eui-64 | ~anycast] | ~autoconfig | ~dhcp)",
+    "Add an IPv6 address",
+    key=("address",),
+    rank=501,
+    prepare=_check_address6,
+    remove=_remove_address6,
+)
+IPV6_ENABLE = Command(IFACE, "ipv6 enable", "Run IPv6 with a link-local address alone", rank=502)
+
+SHOW_INTERFACES = show("interfaces [<name:interface>]", "State and counters of interfaces")
+SHOW_DESCRIPTIONS = show("interfaces [<name:interface>] description", "A line for each interface")
+SHOW_IP = show("ip interface [<name:interface>]", "IPv4 settings of interfaces")
+SHOW_IP_BRIEF = show("ip interface brief [<name:interface>]", "IPv4 address and state of interfaces")
+SHOW_IPV6 = show("ipv6 interface [<name:interface>]", "IPv6 settings of interfaces")
+SHOW_IPV6_BRIEF = show("ipv6 interface brief [<name:interface>]", "IPv6 addresses and state of interfaces")
+SHOW_ARP = show("[ip] arp [<address:ipv4> | <name:interface>]", "The ARP table")
+SHOW_NEIGHBORS = show("ipv6 neighbors [<address:ipv6> | <name:interface>]", "The IPv6 neighbour cache")
+CLEAR_COUNTERS = Command(EXEC, "clear counters [<name:interface>]", "Reset interface counters")
+CLEAR_ARP = Command(EXEC, "clear (arp-cache | ipv6 neighbors)", "Forget learned hardware addresses")
+
+MODES = [Mode(IFACE, lambda entry: "config-subif" if parent_of(entry.args["name"]) else "config-if")]
+VALUES = {"interfaces": Value("RANGE", _range, ("Loopback1-2",), ", ".join, span="rest")}
+COMMANDS = [
+    INTERFACE,
+    RANGE,
+    DESCRIPTION,
+    MTU,
+    BANDWIDTH,
+    DOT1Q,
+    SECONDARY,
+    ADDRESS,
+    PROXY_ARP,
+    IP_MTU,
+    SHUTDOWN,
+    LINK_LOCAL,
+    ADDRESS6,
+    IPV6_ENABLE,
+    SHOW_INTERFACES,
+    SHOW_DESCRIPTIONS,
+    SHOW_IP,
+    SHOW_IP_BRIEF,
+    SHOW_IPV6,
+    SHOW_IPV6_BRIEF,
+    SHOW_ARP,
+    SHOW_NEIGHBORS,
+    CLEAR_COUNTERS,
+    CLEAR_ARP,
+]

@@ -1,0 +1,17 @@
+"""The routing table."""
+
+from orchestrator.ios.command import EXEC, Command, show
+
+_PROTOCOL = "<protocol:bgp|connected|isis|local|ospf|rip|static|~eigrp> [<process:word>]"
+
+SHOW_ROUTES = show(f"ip route [{_PROTOCOL} | ~vrf]", "The IPv4 routing table")
+SHOW_ROUTE = show("ip route <address:ipv4> [<mask:mask> [longer-prefixes]]", "The route to a destination")
+SHOW_SUMMARY = show("ip route summary", "How many routes each protocol gave")
+SHOW_ROUTES6 = show(f"ipv6 route [{_PROTOCOL} | ~vrf]", "The IPv6 routing table")
+SHOW_ROUTE6 = show("ipv6 route (<address:ipv6> | <prefix:prefix6>)", "The route to an IPv6 destination")
+SHOW_CEF = show("ip cef [<address:ipv4> [<mask:mask>]] [detail]", "Where packets are sent")
+CLEAR_ROUTES = Command(
+    EXEC, "clear <family:ip|ipv6> route <which:line>", "The table is always current", "inert"
+)
+
+COMMANDS = [SHOW_ROUTES, SHOW_ROUTE, SHOW_SUMMARY, SHOW_ROUTES6, SHOW_ROUTE6, SHOW_CEF, CLEAR_ROUTES]

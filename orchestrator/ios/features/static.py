@@ -1,0 +1,98 @@
+"""Static routes."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+
+from orchestrator.ios.command import GLOBAL, Command, Parsed, Rejected, Section
+from orchestrator.ios.edit import Edit
+from orchestrator.ios.features.interface import interfaces, require_interface
+from orchestrator.ios.tree import Config, Entry
+from orchestrator.ios.values import mask_length
+
+
+@dataclass(frozen=True)
+class StaticRoute:
+    prefix: IPv4Network | IPv6Network
+    interface: str | None
+    next_hop: IPv4Address | IPv6Address | None
+    distance: int
+    tag: int | None
+
+
+def static_routes(config: Config) -> list[StaticRoute]:
+    return [
+        StaticRoute(
+            _prefix(entry.parsed),
+            entry.args.get("interface"),
+            entry.args.get("next_hop"),
+            entry.args.get("distance", 1),
+            entry.args.get("tag"),
+        )
+        for entry in config.all(ROUTE, ROUTE6)
+    ]
+
+
+def _prefix(parsed: Parsed) -> IPv4Network | IPv6Network:
+    args = parsed.args
+    prefix: IPv4Network | IPv6Network = args.get("prefix") or IPv4Network(
+        (args["network"], mask_length(args["mask"]))
+    )
+    return prefix
+
+
+def _check_route(edit: Edit, parsed: Parsed) -> Parsed:
+    try:
+        _prefix(parsed)
+    except ValueError:
+        raise Rejected("%Inconsistent address and mask") from None
+    if edit.negated:
+        return parsed
+    interface, next_hop = parsed.args.get("interface"), parsed.args.get("next_hop")
+    if interface:
+        require_interface(edit.config, interface)
+    if next_hop:
+        if next_hop.is_multicast or next_hop.is_unspecified or next_hop.is_loopback:
+            raise Rejected("%Invalid next hop address")
+        if any(own.ip == next_hop for each in interfaces(edit.config).values() for own in each.addresses):
+            raise Rejected("%Invalid next hop address (it's this router)")
+        if next_hop.version == 6 and next_hop.is_link_local and not interface:
+            raise Rejected("% Interface has to be specified for a link-local nexthop")
+    return parsed.without("distance") if parsed.args.get("distance") == 1 else parsed
+
+
+def _remove_route(edit: Edit, parsed: Parsed) -> None:
+    before = len(edit.block.entries)
+    edit.remove(parsed)
+    if len(edit.block.entries) == before:
+        edit.messages.append("%No matching route to delete")
+
+
+def _by_prefix(entry: Entry) -> tuple[int | str, ...]:
+    prefix = _prefix(entry.parsed)
+    return int(prefix.network_address), prefix.prefixlen, entry.args.get("distance", 1), entry.text
+
+
+def _route(head: str, address: str, help: str, rank: int) -> Command:
+    return Command(
+        GLOBAL,
+        f"{head} ^ (<next_hop:{address}> | <interface:interface> [<next_hop:{address}>] | ~dhcp) "
+        "{<distance:1-255> | tag <tag:1-4294967295> | ~permanent | name <name:word@route-name> | ~track}",
+        help,
+        key=("interface", "next_hop"),
+        rank=rank,
+        sort=_by_prefix,
+        prepare=_check_route,
+        remove=_remove_route,
+    )
+
+
+ROUTE = _route("ip route (<network:ipv4> <mask:mask> | ~vrf)", "ipv4", "Add a static route", Section.STATIC)
+ROUTE6 = _route("ipv6 route (<prefix:prefix6> | ~vrf)", "ipv6", "Add a static IPv6 route", Section.IPV6)
+GATEWAY = Command(
+    GLOBAL,
+    "ip default-gateway ^ <address:ipv4>",
+    "Set the gateway of a device that does not route",
+    rank=Section.IP,
+)
+
+COMMANDS = [ROUTE, ROUTE6, GATEWAY]

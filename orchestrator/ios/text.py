@@ -1,0 +1,73 @@
+"""Whole configs and batches of commands, with a verdict on each line and no router."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from orchestrator.ios.command import Rejected, Verdict
+from orchestrator.ios.editor import Editor, Outcome
+from orchestrator.ios.execline import parse_exec, starts_configuring, without_do
+from orchestrator.ios.features.interface import add_ports
+from orchestrator.ios.tree import Config
+
+_HEADER = re.compile(r"Building configuration\.\.\.|Current configuration ?:.*|Using \d+ out of \d+ bytes.*")
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+    verdict: Verdict
+    message: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in ("unsupported", "invalid")
+
+
+class Loaded(NamedTuple):
+    config: Config
+    lines: list[Line]
+
+
+def split_lines(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
+
+
+def load_config(text: str, ports: Iterable[str] | None = None) -> Loaded:
+    config = Config(ports)
+    add_ports(config)
+    return Loaded(config, apply_commands(config, split_lines(text)))
+
+
+def apply_commands(config: Config, commands: Iterable[str]) -> list[Line]:
+    """Enter lines as pasted text, from global mode on. Blank lines and comments get no verdict."""
+    editor = Editor(config)
+    lines: list[Line] = []
+    banner_start = 0
+    for number, text in enumerate((part for each in commands for part in split_lines(each)), 1):
+        word = text.strip()
+        if not editor.banner:
+            if not word or word.startswith("!") or _HEADER.fullmatch(word):
+                continue
+            banner_start = len(lines)
+        if not editor.banner and starts_configuring(text):
+            editor, outcome = Editor(config), Outcome()
+        elif not editor.banner and (editor.ended or without_do(text) is not None):
+            outcome = _judge_exec(without_do(text) or text)
+        else:
+            outcome = editor.enter(text)
+        lines.append(Line(number, text, outcome.verdict, outcome.message if outcome.failed else ""))
+    if editor.banner:
+        first = lines[banner_start]
+        message = f"% The banner is never closed: end it with '{editor.banner.delimiter}'."
+        lines[banner_start:] = [Line(first.number, first.text, "invalid", message)]
+    return lines
+
+
+def _judge_exec(text: str) -> Outcome:
+    try:
+        return Outcome(parse_exec(text).parsed.command.verdict)
+    except Rejected as error:
+        return Outcome(error.verdict, str(error))
