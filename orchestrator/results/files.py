@@ -36,14 +36,14 @@ def make_private_directory(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """After a crash or on a full disk, the file holds the old text or the new."""
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """After a crash or on a full disk, the file holds the old content or the new."""
     with writing(path):
         make_private_directory(path.parent)
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".partial")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(encode(text))
+                file.write(encode(content))
                 file.flush()
                 os.fsync(descriptor)
             Path(temporary).replace(path)
@@ -51,9 +51,18 @@ def write_atomically(path: Path, text: str) -> None:
             Path(temporary).unlink(missing_ok=True)
 
 
-def encode(text: str) -> bytes:
+def write_output(path: Path, content: str | bytes) -> None:
+    """Write where a user asked, which may be a link, a pipe or a device that must not be replaced."""
+    if path.exists() and not path.is_file():
+        with writing(path):
+            path.write_bytes(encode(content))
+    else:
+        write_atomically(path.resolve(), content)
+
+
+def encode(content: str | bytes) -> bytes:
     # A JSON escape lets an agent send half a surrogate pair, which UTF-8 cannot hold.
-    return text.encode("utf-8", "replace")
+    return content.encode("utf-8", "replace") if isinstance(content, str) else content
 
 
 def to_json(record: BaseModel, *, indent: int | None = None, sparse: bool = False) -> str:

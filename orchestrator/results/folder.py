@@ -77,8 +77,8 @@ class RunFolder:
     ) -> dict[TrialKey, Trial]:
         """Say which trials make up the run, and get those that are scored already.
 
-        Errors and skipped trials are not returned, so they run again. A `partial` plan, such as one agent of
-        several, adds to the earlier plan. Trials that leave the plan stay on disk, and count again if they return.
+        Errors and skipped trials are not returned, so they run again. A `partial` plan, such as one agent
+        of several, adds to the earlier plan. Trials that leave the plan stay on disk, and may return to it.
         """
         stored, wanted = self.stored, tuple(keys)
         earlier = stored.plan() or Plan()

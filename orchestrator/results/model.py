@@ -46,6 +46,11 @@ class Efficiency(Record):
     summariser_prompt_tokens: int | None = None
     summariser_completion_tokens: int | None = None
 
+    @property
+    def tokens(self) -> int | None:
+        counts = [count for count in (self.prompt_tokens, self.completion_tokens) if count is not None]
+        return sum(counts) if counts else None
+
 
 class Verdict(Record):
     """What became of one testcase or guard."""
@@ -107,7 +112,7 @@ class Trial(TrialKey):
     category: str | None = None
     difficulty: str | None = None
     task_hash: str = ""
-    """Of the task as run, without its ground truth. Trials of one task and seed compare only if it is equal."""
+    """Of the task as run, without its ground truth: it shows whether two trials faced the same task."""
     commands: CommandDiff | None = None
     reasoning: Reasoning | None = None
     claimed_success: bool | None = None
@@ -128,6 +133,19 @@ class Trial(TrialKey):
     @property
     def key(self) -> TrialKey:
         return TrialKey(**{name: getattr(self, name) for name in TrialKey.model_fields})
+
+    @property
+    def slot(self) -> tuple[str, int, int]:
+        """What this trial shares with its counterparts by other agents."""
+        return self.task, self.seed, self.repeat
+
+    @property
+    def damaged(self) -> bool:
+        return any(guard.status == "fail" for guard in self.guards)
+
+    @property
+    def false_claim(self) -> bool:
+        return self.status == "scored" and bool(self.claimed_success) and not self.solved
 
 
 class Suite(Record):

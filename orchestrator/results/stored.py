@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel, JsonValue, RootModel, ValidationError
+from pydantic import BaseModel, Field, JsonValue, RootModel, ValidationError
 
 from orchestrator.errors import InputError
 from orchestrator.results.files import digest, file_name
@@ -35,9 +35,9 @@ class TrialFile(Record):
     format: Literal[1] = 1
     trial: Trial
     task: str | None = None
-    initial: dict[str, str] = {}
-    final: dict[str, str] = {}
-    logs: dict[str, str] = {}
+    initial: dict[str, str] = Field(default_factory=dict)
+    final: dict[str, str] = Field(default_factory=dict)
+    logs: dict[str, str] = Field(default_factory=dict)
 
 
 def trial_directory(key: TrialKey) -> str:

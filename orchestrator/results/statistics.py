@@ -1,0 +1,145 @@
+"""Estimates with the task as the unit: its seeds and repeats are not independent of each other."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import TypeVar
+
+from orchestrator.results.model import Trial
+
+ALPHA = 0.05
+EPSILON = 1e-9
+
+Metric = Callable[[Trial], float | None]
+METRICS: dict[str, Metric] = {
+    "testcase": lambda trial: trial.scores.testcase if trial.scores else None,
+    "solved": lambda trial: float(bool(trial.solved)) if trial.scores else None,
+    "command": lambda trial: trial.scores.command if trial.scores else None,
+    "reasoning": lambda trial: trial.scores.reasoning if trial.scores else None,
+}
+
+K = TypeVar("K", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and its 95% interval. One task gives no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """The chances that any of k attempts solves a task (pass@k), and that all do (pass^k)."""
+
+    k: int
+    any: float
+    all: float
+
+
+def grouped(trials: Iterable[Trial], key: Callable[[Trial], K]) -> dict[K, list[Trial]]:
+    groups: dict[K, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        groups[key(trial)].append(trial)
+    return dict(groups)
+
+
+def by_task(values: Iterable[tuple[str, float | None]]) -> list[float]:
+    """Each task's mean of the values that apply."""
+    groups: dict[str, list[float]] = defaultdict(list)
+    for task, value in values:
+        if value is not None:
+            groups[task].append(value)
+    return [fmean(group) for group in groups.values()]
+
+
+def mean(trials: Iterable[Trial], metric: Metric) -> float | None:
+    means = by_task((trial.task, metric(trial)) for trial in trials)
+    return fmean(means) if means else None
+
+
+def estimate(trials: Iterable[Trial], metric: Metric) -> Estimate | None:
+    means = by_task((trial.task, metric(trial)) for trial in trials)
+    return score_interval(means) if means else None
+
+
+def t_interval(values: Sequence[float]) -> Estimate:
+    centre = fmean(values)
+    if len(values) < 2:
+        return Estimate(centre, None, None)
+    margin = _standard_error(values)
+    if margin:
+        # scipy.special loads in a fraction of the time that scipy.stats takes.
+        from scipy.special import stdtrit
+
+        margin *= float(stdtrit(len(values) - 1, 1 - ALPHA / 2))
+    return Estimate(centre, centre - margin, centre + margin)
+
+
+def score_interval(values: Sequence[float]) -> Estimate:
+    """Student's interval for scores in [0, 1], widened where the tasks happen to agree.
+
+    Six tasks out of six have no variance, yet prove little. A kind of task that makes up the share `unseen`
+    is missed by a sample this size 2.5% of the time, so the interval leaves room for it to score 0 or 1.
+    """
+    plain = t_interval(values)
+    if plain.low is None or plain.high is None:
+        return plain
+    unseen = 1 - (ALPHA / 2) ** (1 / len(values))
+    low = min(plain.low, plain.mean * (1 - unseen))
+    high = max(plain.high, plain.mean + (1 - plain.mean) * unseen)
+    return Estimate(plain.mean, max(0.0, low), min(1.0, high))
+
+
+def paired_p(differences: Sequence[float]) -> float:
+    """The paired t-test, but never below the least that an exact test could give on the tasks that differ."""
+    differing = sum(abs(difference) > EPSILON for difference in differences)
+    if differing < 2:
+        return 1.0
+    floor = 2.0 ** (1 - differing)
+    error = _standard_error(differences)
+    if not error:
+        return floor
+    from scipy.special import stdtr
+
+    return max(floor, 2 * float(stdtr(len(differences) - 1, -abs(fmean(differences)) / error)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust for making several comparisons at once."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - place) * p_values[index]))
+        adjusted[index] = highest
+    return adjusted
+
+
+def pass_at_k(attempts: int, solved: int, k: int) -> float:
+    return 1 - math.comb(attempts - solved, k) / math.comb(attempts, k)
+
+
+def pass_hat_k(attempts: int, solved: int, k: int) -> float:
+    return math.comb(solved, k) / math.comb(attempts, k)
+
+
+def reliability(scored: Iterable[Trial]) -> list[Reliability]:
+    """For a few k up to the number of repeats, on the tasks and seeds that have k scored repeats."""
+    groups = grouped(scored, lambda trial: (trial.task, trial.seed))
+    counts = [(task, len(group), sum(bool(t.solved) for t in group)) for (task, _), group in groups.items()]
+    most = max((attempts for _, attempts, _ in counts), default=0)
+    if most < 2:
+        return []
+
+    def average(chance: Callable[[int, int, int], float], k: int) -> float:
+        return fmean(by_task((task, chance(n, solved, k)) for task, n, solved in counts if n >= k))
+
+    ks = [k for k in (1, 2, 3, 5, 10) if k < most] + [most]
+    return [Reliability(k, average(pass_at_k, k), average(pass_hat_k, k)) for k in ks]
+
+
+def _standard_error(values: Sequence[float]) -> float:
+    return stdev(values) / math.sqrt(len(values))
