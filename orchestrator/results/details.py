@@ -34,7 +34,9 @@ class Details:
             "kinds": topology.get("kinds") or {},
             "links": [ends for link in topology.get("links", []) if (ends := _ends(str(link), nodes))],
             "known_reasoning": _known_reasoning(trial, task),
-            "transcript": [entry.model_dump(exclude_none=True) for entry in artefacts.transcript[:MOST_ITEMS]],
+            "transcript": [
+                entry.model_dump(exclude_none=True) for entry in artefacts.transcript[:MOST_ITEMS]
+            ],
             "entries": len(artefacts.transcript),
             "devices": [self._device(name, artefacts) for name in artefacts.initial | artefacts.final],
             "logs": artefacts.logs,

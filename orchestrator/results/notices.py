@@ -40,9 +40,13 @@ def warnings(results: Results, board: Leaderboard) -> list[str]:
     if not any(standing.scored for standing in board.standings):
         found.append("No trial was scored.")
     elif not board.shared_trials:
-        found.append("No trial was scored by every agent, so none is ranked: each is shown on its own trials.")
+        found.append(
+            "No trial was scored by every agent, so none is ranked: each is shown on its own trials."
+        )
     if edited := edited_tasks(results.trials):
-        found.append(f"These tasks were edited between one agent's trials and another's: {', '.join(edited)}.")
+        found.append(
+            f"These tasks were edited between one agent's trials and another's: {', '.join(edited)}."
+        )
     if unsettled := sum(trial.settled is False for trial in results.trials):
         found.append(f"In {count(unsettled, 'trial')} the network never settled, and was scored as it stood.")
     return found
@@ -52,7 +56,9 @@ def _suite(manifest: Manifest) -> str:
     suite = manifest.suite
     name = f"NetConfBench {suite.version}" if suite.version else "the user's own tasks"
     content = f" (hash {suite.hash[:12]})" if suite.hash else ""
-    return f"Suite: {name}{content}. It is not the IETF draft's own suite, whose forty tasks are not published."
+    return (
+        f"Suite: {name}{content}. It is not the IETF draft's own suite, whose forty tasks are not published."
+    )
 
 
 def _lab(manifest: Manifest) -> str:

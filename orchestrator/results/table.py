@@ -37,7 +37,9 @@ def _drawn(table: Table) -> RichTable:
     # Every cell is a Text, since rich would read a plain string as markup.
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(table.header):
-        drawn.add_column(Text(plain(name)), justify="left" if index < table.labels else "right", overflow="fold")
+        drawn.add_column(
+            Text(plain(name)), justify="left" if index < table.labels else "right", overflow="fold"
+        )
     for row in table.rows:
         drawn.add_row(*(Text(plain(cell), _STYLES.get(cell, "")) for cell in row))
     return drawn

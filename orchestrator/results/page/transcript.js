@@ -1,0 +1,78 @@
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2) ?? "");
+const isObject = (value) => value?.constructor === Object;
+const filled = (value) => present(value) && !(isObject(value) && !Object.keys(value).length);
+
+/** Short text whole; long text with its start showing and the rest a click away. */
+function excerpt(selector, text, mostLines = 12) {
+  const full = text.trimEnd();
+  const start = full.split("\n", mostLines).join("\n").slice(0, mostLines * 120);
+  if (full.length - start.length < 120) return full && h(selector, full);
+  const block = h(selector, `${start} …`);
+  const button = h("button.link.more", { onclick: () => {
+    block.textContent = full;
+    button.remove();
+  } }, "Show all");
+  return [block, button];
+}
+
+const refusedIn = (entry) => Array.isArray(entry.result?.results) && entry.result.results.some((r) => r?.status === "error");
+const wentWrong = (entry) => present(entry.error) || refusedIn(entry);
+
+function commandResults(results) {
+  return h("div.listing", results.map((result) => result?.status === "error"
+    ? h("div.removed", asText(result.command), h("div.why", [result.error, result.message].filter(Boolean).join(": ")))
+    : h("div", asText(result?.command ?? result))));
+}
+
+function callEntry({ method, params, result, error, via }) {
+  const { device, command, ...others } = isObject(params) ? params : { params: params ?? undefined };
+  const perCommand = Array.isArray(result?.results) && result.results.every((r) => present(r?.command));
+  if (perCommand) delete others.commands;
+  const output = result?.output ?? result?.running_config;
+  const argument = (name, value) => `${name}: ${Array.isArray(value) ? ["", ...value.map(asText)].join("\n  ") : asText(value)}`;
+  const given = Object.entries(others).filter(([, value]) => present(value));
+  return [
+    h("div.call-head", h("b", method), present(device) && h("span.tag", asText(device)),
+      present(command) && h("code", asText(command)), via && via !== "socket" && h("span.muted", `via ${via}`)),
+    given.length > 0 && excerpt("pre", given.map(([name, value]) => argument(name, value)).join("\n")),
+    perCommand && commandResults(result.results),
+    !perCommand && present(output) && excerpt("pre", asText(output), present(result.output) ? 12 : 3),
+    !perCommand && !present(output) && filled(result) && excerpt("pre", JSON.stringify(result), 2),
+    present(error) && h("div.listing", h("div.removed", error)),
+  ];
+}
+
+function entryBody(entry) {
+  if (entry.kind === "call") return callEntry(entry);
+  const tokens = present(entry.completion_tokens) &&
+    `${whole(entry.prompt_tokens)} tokens in, ${whole(entry.completion_tokens)} out`;
+  return [
+    h("div.call-head", h("b", [entry.role, entry.kind].filter(Boolean).join(" ")), tokens && h("span.muted", tokens)),
+    entry.reasoning && excerpt("p.prose.thought", entry.reasoning, 6),
+    entry.text && excerpt("p.prose", entry.text, entry.kind === "prompt" ? 2 : 8),
+    filled(entry.params) && excerpt("pre", asText(entry.params)),
+    filled(entry.data) && folded("Details", () => h("pre", asText(entry.data))),
+  ];
+}
+
+function transcript(trial) {
+  const list = h("ol.transcript");
+  const filters = {
+    all: () => true,
+    writes: (entry) => present(entry.params?.commands) || present(entry.result?.results),
+    errors: wentWrong,
+  };
+  const draw = (filter) => {
+    const items = trial.transcript.filter(filters[filter]).map((entry) =>
+      h(`li.${wentWrong(entry) ? "wrong" : entry.kind === "model" ? "said" : ""}`,
+        h("time", duration(Number(entry.at))), h("div.entry", entryBody(entry))));
+    list.replaceChildren(...(items.length ? items : [h("li.muted", "Nothing was recorded.")]));
+  };
+  draw("all");
+  const errors = trial.transcript.filter(wentWrong).length;
+  return card("transcript", "Transcript",
+    trial.entries > trial.transcript.length &&
+      `The first ${whole(trial.transcript.length)} of ${whole(trial.entries)} entries. The run folder has them all.`,
+    trial.entries > 3 && switcher("Entries shown", { all: "All", writes: "Writes", errors: `Errors (${errors})` }, draw),
+    list);
+}

@@ -1,0 +1,149 @@
+const isFailure = (verdict) => verdict.status === "fail";
+
+function outcome(trial) {
+  if (trial.status !== "scored") return { error: ["caution", "Error"], skipped: ["muted", "Skipped"] }[trial.status];
+  return trial.solved ? ["good", "Solved"] : ["bad", "Not solved"];
+}
+
+/** What a reader needs first, in a few sentences. */
+function findings(trial) {
+  if (trial.status === "error") return ["The lab or an endpoint failed, so this trial has no score. It is not counted as 0."];
+  if (trial.status === "skipped") return ["This trial did not run."];
+  const [failures, damage] = [trial.testcases, trial.guards].map((verdicts) => verdicts.filter(isFailure).length);
+  return shown([
+    `${trial.testcases.length - failures} of ${counted(trial.testcases.length, "testcase")} passed.`,
+    damage > 0 && `It broke ${counted(damage, "guard")} that held before.`,
+    trial.devices.length > 0 && trial.devices.every((device) => !device.diff.length) && "It changed no config.",
+    trial.invalid.length > 0 && `The router did not recognise ${counted(trial.invalid.length, "line")}.`,
+    trial.unsupported.length > 0 && `It sent ${counted(trial.unsupported.length, "line")} that the router does not emulate.`,
+    trial.claimed_success && !trial.solved && "It claimed success, falsely.",
+    trial.claimed_success === false && "It said that it had not succeeded.",
+    trial.settled === false && "The network never settled, and was scored as it stood.",
+  ]);
+}
+
+function verdictBanner(trial) {
+  const [tone, word] = outcome(trial);
+  const { scores, efficiency } = trial;
+  const tokens = [efficiency.prompt_tokens, efficiency.completion_tokens].filter(present);
+  const figures = [
+    ["Testcase", score(scores?.testcase)], ["Command", score(scores?.command)], ["Reasoning", score(scores?.reasoning)],
+    ["Time", duration(efficiency.seconds)], ["Rounds", whole(efficiency.rounds)], ["Calls", whole(efficiency.calls)],
+    ["Tokens", compact(tokens.length ? tokens.reduce((a, b) => a + b) : null)], ["Cost", money(efficiency.cost)],
+  ].filter(([, value]) => value !== ABSENT);
+  return h(`section.card.banner.tone-${tone}`, { id: "verdict" },
+    h("div.findings", h(`h2.${tone}`, word), h("p", findings(trial).join(" ")),
+      trial.stop_reason && h("p.muted", `Why it stopped: ${words(trial.stop_reason)}.`),
+      trial.reason && excerpt("pre", trial.reason, 4)),
+    scores && h("dl.figures", figures.map(([name, value]) => h("div", h("dt", name), h("dd", value)))));
+}
+
+function verdictList(verdicts) {
+  const failedFirst = [...verdicts.filter(isFailure), ...verdicts.filter((verdict) => !isFailure(verdict))];
+  return failedFirst.map((verdict) => h(`details.testcase.${verdict.status}`, { open: isFailure(verdict) },
+    h("summary", h("span.status", verdict.status), verdict.name),
+    h("div.against",
+      h("div", h("h3", "Expected"), excerpt("pre", verdict.expected || "Not recorded")),
+      h("div", h("h3", "Seen"), excerpt("pre", verdict.seen.trim() ? verdict.seen : "Nothing")))));
+}
+
+function testcases(trial) {
+  return trial.testcases.length > 0 && card("testcases", "Testcases", null, verdictList(trial.testcases),
+    trial.guards.length > 0 && [h("h3", "Guards: what had to keep working"), verdictList(trial.guards)]);
+}
+
+/** A device's commands as one tree, whichever of matched, missing and extra each is. */
+function commandTree(commands, depth = 0) {
+  const lines = [];
+  for (const [text, branch] of groupBy(commands, (command) => command.path[depth])) {
+    const own = branch.filter((command) => command.path.length === depth + 1);
+    const line = (fate) => h(`div.command.${fate}`, h("span.fate", fate), h("span", " ".repeat(depth) + text));
+    lines.push(own.length ? own.map((command) => line(command.fate)) : line(""));
+    lines.push(commandTree(branch.filter((command) => command.path.length > depth + 1), depth + 1));
+  }
+  return lines;
+}
+
+function commands({ commands: diff, scores }) {
+  if (!diff) return null;
+  const all = ["matched", "missing", "extra"].flatMap((fate) =>
+    diff[fate].map(({ device, parents, text }) => ({ fate, device, path: [...parents, text] })));
+  return card("commands", "Commands against the closest solution",
+    `${diff.matched.length} matched, ${diff.missing.length} missing and ${diff.extra.length} extra` +
+      `${diff.solution ? ` against ${diff.solution}` : ""}: precision ${score(scores?.precision)}, ` +
+      `recall ${score(scores?.recall)}. A different answer can be just as right.`,
+    [...groupBy(all, (command) => command.device)].map(([device, own]) => [h("h3.device", device), h("div.listing", commandTree(own))]));
+}
+
+function configs({ devices }, texts) {
+  const line = (text) => h(`div.${{ "+": "added", "-": "removed" }[text[0]] ?? "muted"}`, `${text[0]} ${text.slice(1)}`);
+  const changed = devices.filter((device) => device.diff.length);
+  return devices.length > 0 && card("configs", "What changed", !changed.length && "Every config is as it was.",
+    changed.map((device) => [h("h3.device", device.name), h("div.listing", device.diff.map(line))]),
+    h("h3", "Final configs"),
+    devices.map((device) => folded(device.name, () => h("pre", texts[device.config]))));
+}
+
+function refusedLines(trial) {
+  const lines = ["unsupported", "invalid"].flatMap((verdict) => trial[verdict].slice(0, 100).map((line) =>
+    h("div", line.device && `${line.device}: `, line.text, h("div.why", `${verdict}: ${line.message}`))));
+  return lines.length > 0 && card("refused", "Refused lines", null, h("div.listing", lines));
+}
+
+const REASONING_SOURCES = new Map([
+  ["submitted", "As the agent submitted it."],
+  ["joined", "The agent's own thoughts, joined."],
+  ["summarised", "Condensed from the transcript by an auxiliary model."],
+]);
+
+function reasoning({ reasoning: own, known_reasoning: known }) {
+  return (own || known) && card("reasoning", "Reasoning",
+    own ? REASONING_SOURCES.get(own.source) ?? own.source : "The agent gave none.",
+    own && excerpt("p.prose", own.text),
+    known && folded("The known solution's reasoning", () => h("p.prose", asText(known))));
+}
+
+function task(trial) {
+  return trial.nodes.length > 0 && card("task", trial.title ?? "Task", null,
+    h("ol.intents", trial.intents.map((intent) => h("li", asText(intent)))),
+    topology(trial), h("p.subtitle.centred", "The agent changed the devices in blue."));
+}
+
+function record(trial) {
+  const { summariser_prompt_tokens: read, summariser_completion_tokens: written } = trial.efficiency;
+  return card("record", "Record", null,
+    facts([
+      ["Started", moment(trial.started)], ["Model version", trial.model_version],
+      ["Summariser tokens", present(read) ? `${whole(read)} in, ${whole(written)} out` : null],
+      ["Stages", Object.entries(trial.stages).map(([stage, time]) => `${words(stage)} ${duration(Number(time))}`).join(", ")],
+      ["Files", trial.directory],
+    ]),
+    Object.entries(trial.logs).filter(([, text]) => text).map(([name, text]) => folded(`Log: ${name}`, () => h("pre", text))));
+}
+
+function neighbours(headline) {
+  const byAgent = groupBy(TASKS.get(headline.task), (trial) => trial.agent);
+  const attempts = byAgent.get(headline.agent);
+  const chip = (trial, label) => h("a.chip", { href: link(trial), "aria-current": trial === headline && "page" },
+    label, h(`b.${outcome(trial)[0]}`, trial.status === "scored" ? score(trial.testcase) : trial.status));
+  const counterpart = (trials) => trials.find((t) => t.seed === headline.seed && t.repeat === headline.repeat) ?? worst(trials);
+  const agents = DATA.standings.map((standing) => standing.agent).filter((agent) => byAgent.has(agent));
+  return [
+    agents.length > 1 && h("nav.chips", { "aria-label": "Agents" }, agents.map((agent) => chip(counterpart(byAgent.get(agent)), agent))),
+    attempts.length > 1 && h("nav.chips", { "aria-label": "Attempts" }, attempts.map((t) => chip(t, `seed ${t.seed}, repeat ${t.repeat}`))),
+  ];
+}
+
+function trialPage(headline, trial, configTexts) {
+  return shown([
+    h("a.back", { href: "#" }, "← All results"),
+    h("h1", { tabindex: -1 }, trial.agent, h("span.muted", " on "), trial.task, " ",
+      [trial.category, trial.difficulty].map((label) => label && h("span.tag", label))),
+    neighbours(headline),
+    verdictBanner(trial),
+    h("div.sides",
+      h("div", testcases(trial), commands(trial), refusedLines(trial), configs(trial, configTexts)),
+      h("div", task(trial), reasoning(trial), transcript(trial))),
+    record(trial),
+  ]);
+}
