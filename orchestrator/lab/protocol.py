@@ -34,7 +34,7 @@ class Lab(Protocol):
     """
 
     def terminal(self, device: str) -> Terminal:
-        """A new session in privileged exec mode. A line has taken effect when `send` returns."""
+        """A new session in privileged exec mode. Config takes effect at `end`, or when next looked at."""
 
     def running_config(self, device: str) -> str: ...
 

@@ -2,12 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from orchestrator.task.strict import Strict
 
 
-class LabSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
-
+class LabSettings(Strict):
     backend: Literal["embedded", "gns3"] = "embedded"
     provision: Literal["boot", "napalm", "ansible"] = "boot"
     clock: Literal["fast", "real"] = "fast"

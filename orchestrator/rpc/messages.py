@@ -35,7 +35,9 @@ class RpcError(NetConfBenchError):
         return self.message
 
     def to_json(self) -> dict[str, Any]:
-        return {"code": self.code, "message": self.message} | ({} if self.data is None else {"data": self.data})
+        return {"code": self.code, "message": self.message} | (
+            {} if self.data is None else {"data": self.data}
+        )
 
 
 def encode(message: Any) -> bytes:

@@ -24,35 +24,57 @@ _DUE, _LATEST, _UNACKNOWLEDGED = 0, 1, 2
 _AWAKE = 1
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.005
+_DRAIN_SECONDS = 5.0
 # The kernel resends a lost TCP segment this often, in real seconds. Lab time grows by this factor from
 # one try to the next, so that a session outlives an outage as it does with TCP's own back-off.
 _TCP_RETRY, _TCP_BACKOFF = 0.2, 3.0
 
 
 class RealClock:
+    step = 1.0
+
     def __init__(self) -> None:
         self.daemon_env: dict[str, str] = {}
-        self._start = time.monotonic()
+        self._start = time.monotonic_ns()
         self._threads = Threads()
-        self._waiting = threading.Lock()
+        self._watching = threading.Lock()
 
     def now(self) -> float:
-        return time.monotonic() - self._start
+        return (self._now() - self._start) / _SECOND
 
     def wait(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    def is_idle(self) -> bool:
-        with self._waiting:
-            self._threads.refresh()
-            return self._threads.find_awake() is None
+    def drain(self) -> bool:
+        give_up = time.monotonic() + _DRAIN_SECONDS
+        pause = _SHORTEST_PAUSE
+        while time.monotonic() < give_up:
+            with self._watching:
+                if self._all_asleep():
+                    return True
+            time.sleep(pause)
+            pause = _longer(pause)
+        return False
 
     def held(self) -> contextlib.AbstractContextManager[None]:
+        """No leap happens inside: for work that pauses, or that times real packets."""
         return contextlib.nullcontext()
 
+    def _now(self) -> int:
+        return time.monotonic_ns()
 
-class FastClock:
+    def _all_asleep(self) -> bool:
+        threads = self._threads
+        threads.refresh()
+        return not (threads.any_awake() or threads.kernel_holds_packets() or threads.refresh())
+
+
+class FastClock(RealClock):
+    # A look at the devices costs more than many seconds of leaping.
+    step = 10.0
+
     def __init__(self, library: Path, directory: Path) -> None:
+        super().__init__()
         # LD_PRELOAD cannot take a path with a space in it.
         (directory / "preload.so").symlink_to(library)
         self.daemon_env = {
@@ -63,35 +85,24 @@ class FastClock:
             file.truncate(_THREAD_IDS * _WORDS * 8)
             self._shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._signal_thread = ctypes.CDLL(None).tgkill
-        self._threads = Threads()
-        self._start = time.monotonic_ns()
-        self._leaping = threading.Lock()
         self._holds: list[None] = []
         # When each thread's TCP data was first seen to be lost, in real and in lab time.
         self._stalls: dict[int, tuple[float, int]] = {}
-
-    def now(self) -> float:
-        return (self._now() - self._start) / _SECOND
 
     def wait(self, seconds: float) -> None:
         end = self._now() + math.ceil(seconds * _SECOND)
         pause = _SHORTEST_PAUSE
         while self._now() < end:
-            with self._leaping:
+            with self._watching:
                 leapt = not self._holds and self._leap(end)
-            pause = _SHORTEST_PAUSE if leapt else min(pause * 1.5, _LONGEST_PAUSE)
+            pause = _SHORTEST_PAUSE if leapt else _longer(pause)
             time.sleep(pause)
-
-    def is_idle(self) -> bool:
-        with self._leaping:
-            return self._all_asleep()
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
-        """No leap happens inside: for work that pauses, or that times real packets."""
         self._holds.append(None)
         # Let a leap that has begun end first.
-        with self._leaping:
+        with self._watching:
             pass
         try:
             yield
@@ -120,19 +131,13 @@ class FastClock:
 
     def _all_asleep(self) -> bool:
         threads, shared = self._threads, self._shared
-        threads.refresh()
         # Far cheaper than asking the kernel about all, and most often enough.
         for thread in list(threads.processes):
             if shared[thread * _WORDS + _LATEST] == _AWAKE and threads.is_awake(thread):
                 return False
         # A thread that woke another and slept again while we looked shows in the count.
         sleeps = shared[_SLEEPS]
-        return (
-            threads.find_awake() is None
-            and not threads.kernel_holds_packets()
-            and not threads.refresh()
-            and shared[_SLEEPS] == sleeps
-        )
+        return super()._all_asleep() and shared[_SLEEPS] == sleeps
 
     def _limit_for(self, unacknowledged: list[int]) -> float:
         """How far lab time may go while these threads have TCP data on its way."""
@@ -141,6 +146,10 @@ class FastClock:
         return min(
             (lab + _stall_allowance(real - since) for since, lab in self._stalls.values()), default=math.inf
         )
+
+
+def _longer(pause: float) -> float:
+    return min(pause * 1.5, _LONGEST_PAUSE)
 
 
 def _stall_allowance(real_seconds: float) -> int:

@@ -52,10 +52,10 @@ class Threads:
             self._newest = b""
         return state not in b"SXZ"
 
-    def find_awake(self) -> int | None:
-        """A thread, other than the caller, that is not asleep."""
+    def any_awake(self) -> bool:
+        """The caller aside."""
         caller = threading.get_native_id()
-        return next((each for each in list(self._stat) if each != caller and self.is_awake(each)), None)
+        return any(self.is_awake(thread) for thread in list(self._stat) if thread != caller)
 
     def kernel_holds_packets(self) -> bool:
         """A busy kernel leaves packets for its own threads to deliver. The 12th column counts them."""

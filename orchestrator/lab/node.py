@@ -1,0 +1,109 @@
+"""The node service: all that one device can be asked, by name and with params that JSON can hold.
+
+It runs beside the device, and uses the standard library alone so that it starts quickly.
+"""
+
+import base64
+import dataclasses
+import hashlib
+import itertools
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.errors import LabError
+from orchestrator.ios.reply import Terminal
+from orchestrator.lab import timers
+from orchestrator.lab.kernel import Kernel
+from orchestrator.lab.settling import Sample
+from orchestrator.lab.usage import Usage
+from orchestrator.router.device import Router
+from orchestrator.router.system import System
+from orchestrator.router.traffic.service import Traffic
+from orchestrator.rpc.messages import METHOD_NOT_FOUND, RpcError
+
+
+class Node:
+    """Each public method is one of the service, and `traffic.NAME` is one of Traffic."""
+
+    def __init__(self, name: str, ports: Mapping[str, str | None], system: System, host: bool) -> None:
+        self._ports = dict(ports)
+        self._router = Router(name, ports, system, host)
+        self._traffic = Traffic(system)
+        self._terminals: dict[int, Terminal] = {}
+        self._terminal_numbers = itertools.count()
+        self._kernel_lock = threading.Lock()
+        with system.entered():
+            self._kernel = Kernel()
+            self._usage = Usage()
+
+    def __call__(self, method: str, params: dict[str, Any]) -> Any:
+        name = method.removeprefix("traffic.")
+        function = getattr(self if name == method else self._traffic, name, None)
+        if name.startswith("_") or not callable(function):
+            raise RpcError(METHOD_NOT_FOUND, f"a node has no method {method!r}")
+        result = function(**params)
+        return vars(result) if dataclasses.is_dataclass(result) else result
+
+    def boot(self, config: str) -> None:
+        self._router.boot(config)
+
+    def ports(self) -> dict[str, str]:
+        """The Linux name of each interface that has a link."""
+        return {interface: port for interface, port in self._ports.items() if port}
+
+    def open_terminal(self) -> tuple[int, str]:
+        number = next(self._terminal_numbers)
+        terminal = self._terminals[number] = self._router.terminal()
+        return number, terminal.prompt
+
+    def send(self, terminal: int, line: str) -> object:
+        if terminal not in self._terminals:
+            raise LabError("the terminal is closed")
+        return self._terminals[terminal].send(line)
+
+    def close_terminal(self, terminal: int) -> None:
+        if session := self._terminals.pop(terminal, None):
+            session.close()
+
+    def running_config(self) -> str:
+        return self._router.running_config()
+
+    def put_file(self, name: str, content: str) -> None:
+        self._router.files[name] = base64.b64decode(content)
+
+    def get_file(self, name: str) -> str | None:
+        content = self._router.files.get(name)
+        return None if content is None else base64.b64encode(content).decode()
+
+    def set_cable(self, interface: str, plugged: bool) -> None:
+        self._router.set_cable(interface, plugged)
+
+    def sync(self) -> None:
+        self._router.sync()
+
+    def forget_neighbours(self, resolved: bool) -> None:
+        with self._kernel_lock:
+            self._kernel.forget_neighbours(resolved=resolved)
+
+    def sample(self) -> Sample:
+        frr = self._router.frr
+        with self._router.lock:
+            self._router.check()
+            state = hashlib.sha256(self._router.fingerprint().encode()).hexdigest()
+            running = [timer for daemon in frr.running for timer in timers.read(frr, daemon)]
+        with self._kernel_lock:
+            busy = self._kernel.has_carrier_news()
+        busy = busy or any(name in timers.RETRANSMISSIONS for name, _ in running)
+        return Sample(state, running, busy)
+
+    def usage(self) -> tuple[float, int]:
+        return self._usage.read()
+
+    def check(self) -> None:
+        self._router.check()
+
+    def close(self) -> None:
+        self._traffic.close()
+        self._router.close()
+        self._kernel.close()

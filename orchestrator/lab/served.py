@@ -1,0 +1,117 @@
+"""The part of a lab that needs only a node service for each device."""
+
+import base64
+import contextlib
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+from orchestrator.errors import InputError, LabError
+from orchestrator.ios.guard import refusal
+from orchestrator.ios.reply import Reply, Terminal
+from orchestrator.lab.protocol import DeviceStatus, Lab
+from orchestrator.task.model import Link, Topology
+from orchestrator.task.topology import unknown_node
+
+
+class ServedLab(Lab):
+    """A backend adds the way to its nodes, its links and its clock."""
+
+    def __init__(self, topology: Topology) -> None:
+        self._topology = topology
+        self._settling = threading.Lock()
+        # Cleared before settling and set after a change, so that a change made meanwhile is not missed.
+        self._changed = True
+        self._settled = False
+
+    @abstractmethod
+    def _call(self, device: str, method: str, params: dict[str, Any]) -> Any: ...
+
+    @abstractmethod
+    def _set_link(self, link: Link, up: bool) -> None: ...
+
+    @abstractmethod
+    def _settle(self) -> bool: ...
+
+    @abstractmethod
+    def _wait(self, seconds: float) -> None: ...
+
+    def call(self, device: str, method: str, /, **params: Any) -> Any:
+        if device not in self._topology.nodes:
+            raise InputError(unknown_node(device, self._topology.nodes))
+        if self._topology.kind(device) == "switch":
+            raise InputError(f"{device} is an unmanaged switch, and has no command line")
+        return self._call(device, method, params)
+
+    def terminal(self, device: str) -> Terminal:
+        return _Terminal(self, device)
+
+    def running_config(self, device: str) -> str:
+        return str(self.call(device, "running_config"))
+
+    def put_file(self, device: str, name: str, content: bytes) -> None:
+        self.call(device, "put_file", name=name, content=base64.b64encode(content).decode())
+
+    def get_file(self, device: str, name: str) -> bytes | None:
+        content = self.call(device, "get_file", name=name)
+        return None if content is None else base64.b64decode(content)
+
+    def status(self, device: str) -> DeviceStatus:
+        return DeviceStatus(self.now(), *self.call(device, "usage"))
+
+    def set_link(self, link: Link, up: bool) -> None:
+        known = self._topology.link_at(link.a)
+        if known is None or known.other(link.a) != link.b:
+            raise InputError(f"the topology has no link {link}")
+        with self.changing():
+            self._set_link(known, up)
+
+    def settle(self) -> bool:
+        with self._settling:
+            if self._changed:
+                self._changed = False
+                try:
+                    self._settled = self._settle()
+                except BaseException:
+                    self._changed = True
+                    raise
+            else:
+                self.check()
+            return self._settled
+
+    def wait(self, seconds: float) -> None:
+        if not 0 <= seconds < float("inf"):
+            raise InputError(f"cannot wait for {seconds} seconds")
+        self._wait(seconds)
+        # A network that missed the cap may have come to rest since.
+        if not self._settled:
+            self._changed = True
+
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[None]:
+        """What happens inside may unsettle the network."""
+        try:
+            yield
+        finally:
+            self._changed = True
+
+
+class _Terminal:
+    def __init__(self, lab: ServedLab, device: str) -> None:
+        self._lab = lab
+        self._device = device
+        self.prompt: str
+        self._number, self.prompt = lab.call(device, "open_terminal")
+
+    def send(self, line: str) -> Reply:
+        only_reads = not self.prompt.endswith(")#") and (not line.strip() or refusal(line) is None)
+        with contextlib.nullcontext() if only_reads else self._lab.changing():
+            reply = Reply(**self._lab.call(self._device, "send", terminal=self._number, line=line))
+        self.prompt = reply.prompt
+        return reply
+
+    def close(self) -> None:
+        # With the lab gone, so is the terminal.
+        with contextlib.suppress(LabError):
+            self._lab.call(self._device, "close_terminal", terminal=self._number)

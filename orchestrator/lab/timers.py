@@ -1,0 +1,36 @@
+"""Reads the timers that an FRR daemon has running."""
+
+import re
+
+from orchestrator.errors import LabError
+from orchestrator.router.frr import Frr
+
+_TIMER = re.compile(r"^ +\(?(\w+)\)? *(\d+):(\d\d):(\d\d\.\d+)$", re.MULTILINE)
+
+# These change no route, so there is no call to wait for them.
+_HOUSEKEEPING = frozenset(
+    {
+        "dyn_cache_cleanup",
+        "if_zebra_speed_update",
+        "ospf_lsa_maxage_walker",
+        "ospf_lsa_refresh_walker",
+        "rip_peer_timeout",
+        "zebra_evpn_mh_startup_delay_exp_cb",
+    }
+)
+# These run only while neighbours cannot finish their handshake, as with an MTU mismatch.
+RETRANSMISSIONS = frozenset({"ospf_db_desc_timer"})
+
+
+def read(frr: Frr, daemon: str) -> list[tuple[str, float]]:
+    """The name and seconds left of each timer that matters."""
+    # FRR 9 renamed the command.
+    for command in ("show thread timers", "show event timers"):
+        output = frr.ask(daemon, command)
+        if not output.startswith("%"):
+            return [
+                (name, int(hours) * 3600 + int(minutes) * 60 + float(seconds))
+                for name, hours, minutes, seconds in _TIMER.findall(output)
+                if name not in _HOUSEKEEPING
+            ]
+    raise LabError(f"{daemon} cannot list its timers; labs need FRR 8.4 or later")
