@@ -43,9 +43,9 @@ def _nft(hook: str, rule: str) -> str:
 
 
 KERNEL_FEATURES = (
-    KernelFeature("links", "veth", "ip link add a type veth peer name b"),
-    KernelFeature("loopbacks", "ifb", "ip link add c type ifb"),
-    KernelFeature("switches", "bridge", "ip link add d type bridge"),
+    KernelFeature("links", "veth", "ip link add veth0 type veth peer name veth1"),
+    KernelFeature("loopbacks", "ifb", "ip link add ifb0 type ifb"),
+    KernelFeature("switches", "bridge", "ip link add bridge0 type bridge"),
     KernelFeature("packet filtering", "nf_tables nft_ct", _nft("filter hook input", "ct state new counter")),
     KernelFeature(
         "NAT", "nft_chain_nat nft_nat", _nft("nat hook postrouting", "snat to 192.0.2.1"), "ip nat "
@@ -56,9 +56,13 @@ KERNEL_FEATURES = (
     KernelFeature(
         "reverse-path checks", "nft_fib_ipv4", _nft("filter hook input", "fib saddr type local"), "ip verify "
     ),
-    KernelFeature("queueing", "sch_htb", "tc qdisc add dev a root htb", "service-policy out|traffic-shape "),
-    KernelFeature("virtual routers", "macvlan", "ip link add e link a type macvlan", "vrrp |standby "),
-    KernelFeature("IPv6", "ipv6", "ip address add 2001:db8::1/64 dev b", "ipv6 (address|enable)"),
+    KernelFeature(
+        "queueing", "sch_htb", "tc qdisc add dev veth0 root htb", "service-policy out|traffic-shape "
+    ),
+    KernelFeature(
+        "virtual routers", "macvlan", "ip link add macvlan0 link veth0 type macvlan", "vrrp |standby "
+    ),
+    KernelFeature("IPv6", "ipv6", "ip address add 2001:db8::1/64 dev veth1", "ipv6 (address|enable)"),
 )
 
 

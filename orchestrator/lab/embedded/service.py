@@ -1,4 +1,4 @@
-"""The lab's own process, inside its namespaces. It holds every node, and serves the process that started it."""
+"""The lab's own process, inside its namespaces. It holds every node, and serves whoever started it."""
 
 import os
 import resource
