@@ -6,16 +6,18 @@ from typing import assert_never
 from orchestrator.agents import specs
 from orchestrator.agents.protocol import Agent
 from orchestrator.errors import InputError
+from orchestrator.task.catalog import Entry
 from orchestrator.task.model import Solution, Task
+from orchestrator.task.variants import variant
 
 
-def create(spec: specs.AgentSpec, folder: Path, task: Task) -> Agent:
+def create(spec: specs.AgentSpec, folder: Path, entry: Entry, seed: int = 0) -> Agent:
     """`folder` is the pipeline's. Of the task, only `reference` is told anything."""
     match spec:
         case specs.ReferenceSpec():
             from orchestrator.agents.reference import Reference
 
-            if (solution := solution_for(spec, task)) is None:
+            if (solution := solution_for(spec, variant(entry.task, seed))) is None:
                 raise InputError(f"agent {spec.name!r} has no solution to replay")
             return Reference(solution)
         case specs.NoopSpec():
@@ -41,4 +43,6 @@ def create(spec: specs.AgentSpec, folder: Path, task: Task) -> Agent:
 
 
 def solution_for(spec: specs.ReferenceSpec, task: Task) -> Solution | None:
-    return next((each for each in task.ground_truth_configs if spec.solution in (None, each.solution_id)), None)
+    return next(
+        (each for each in task.ground_truth_configs if spec.solution in (None, each.solution_id)), None
+    )

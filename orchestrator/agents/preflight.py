@@ -10,7 +10,7 @@ from orchestrator.agents.builtin import knowledge, prompts
 from orchestrator.agents.create import solution_for
 from orchestrator.agents.models.providers import key_of
 from orchestrator.errors import InputError
-from orchestrator.task.model import Task
+from orchestrator.task.catalog import Entry
 
 NO_MODEL = "no model is configured; to run it: make bench MODEL=NAME MODEL_URL=http://127.0.0.1:8000/v1"
 
@@ -30,9 +30,9 @@ def preflight(spec: specs.AgentSpec, folder: Path) -> str | None:
     return None
 
 
-def inapplicable(spec: specs.AgentSpec, folder: Path, task: Task) -> str | None:
+def inapplicable(spec: specs.AgentSpec, folder: Path, entry: Entry) -> str | None:
     """Why the agent is skipped on this one task, if it is."""
-    if isinstance(spec, specs.ReferenceSpec) and solution_for(spec, task) is None:
+    if isinstance(spec, specs.ReferenceSpec) and solution_for(spec, entry.task) is None:
         return f"the task has no solution {spec.solution!r}" if spec.solution else "the task has no solution"
     return None
 
@@ -40,7 +40,9 @@ def inapplicable(spec: specs.AgentSpec, folder: Path, task: Task) -> str | None:
 def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
     """The user's files that the agent reads. Of a command, we know only those that it names."""
     if isinstance(spec, specs.CommandSpec):
-        return [folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)]
+        return [
+            folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)
+        ]
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
         return [folder / spec.playbook]
     if isinstance(spec, specs.BuiltInSpec):
@@ -49,7 +51,7 @@ def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
     return []
 
 
-def input_hashes(spec: specs.AgentSpec, folder: Path) -> dict[str, str]:
+def input_hashes(spec: specs.AgentSpec, folder: Path, entry: Entry | None = None) -> dict[str, str]:
     """Of what shapes the agent beside its spec, so that a resumed run never mixes two versions of it."""
     if isinstance(spec, specs.BuiltInSpec):
         inputs = {name: text.encode() for name, text in prompts.load(spec, folder).items()}
@@ -69,7 +71,9 @@ def input_hashes(spec: specs.AgentSpec, folder: Path) -> dict[str, str]:
 def _check(spec: specs.AgentSpec, folder: Path) -> None:
     if isinstance(spec, specs.CommandSpec):
         program = spec.command[0]
-        if not shutil.which(folder.absolute() / program if "/" in program else program, path=spec.env.get("PATH")):
+        if not shutil.which(
+            folder.absolute() / program if "/" in program else program, path=spec.env.get("PATH")
+        ):
             raise InputError(f"cannot run {program!r}: it is no executable file in {folder} or on PATH")
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook and not _is_file(folder / spec.playbook):
         raise InputError(f"there is no playbook {folder / spec.playbook}")

@@ -44,7 +44,7 @@ class Journal:
         """`prompt` is the one that the line was typed at."""
         self.note_failure(device, line, reply)
         before, after = mode(prompt), mode(reply.prompt)
-        if reply.error or reply.closed or (before != after and EXEC in (before, after) and TEXT != after):
+        if reply.error or reply.closed or (before != after and EXEC in (before, after) and after != TEXT):
             return
         lines = self.applied.setdefault(device, [])
         left_in = self._modes.get(device, "config")

@@ -17,4 +17,6 @@ MAX_SSH_LINES = 20_000
 class Limits(Strict):
     steps: int = Field(default=50, gt=0, strict=True, description="ANI requests")
     seconds: float = Field(default=600, gt=0, strict=True, description="On the agent's clock")
-    tokens: int | None = Field(default=None, gt=0, strict=True, description="Prompt and completion tokens together")
+    tokens: int | None = Field(
+        default=None, gt=0, strict=True, description="Prompt and completion tokens together"
+    )

@@ -105,4 +105,6 @@ class BuiltInAgent:
             return replace(outcome, reasoning=joined)
         outcome = replace(outcome, reasoning=joined, reasoning_source="joined")
         summariser = self.spec.summariser
-        return summarised(outcome, summariser, ani, job, events) if summariser and summariser.name else outcome
+        return (
+            summarised(outcome, summariser, ani, job, events) if summariser and summariser.name else outcome
+        )

@@ -28,7 +28,9 @@ def load(spec: BuiltInSpec, folder: Path) -> dict[str, str]:
         used.append("summary")
     if unused := [name for name in spec.prompts if name not in used]:
         raise InputError(f"it has no use for the prompt {unused[0]!r}; it uses: {', '.join(used)}")
-    paths = {name: folder / spec.prompts[name] if name in spec.prompts else _OURS / f"{name}.md" for name in used}
+    paths = {
+        name: folder / spec.prompts[name] if name in spec.prompts else _OURS / f"{name}.md" for name in used
+    }
     return {name: _read(name, path) for name, path in paths.items()}
 
 
@@ -51,5 +53,7 @@ def _read(name: PromptName, path: Path) -> str:
         raise InputError(f"cannot read the prompt {path}: {error}") from error
     known = _COMMON | _VARIABLES.get(name, set())
     if unknown := sorted(wanted - known):
-        raise InputError(f"{path}: there is no variable {unknown[0]!r}; there are: {', '.join(sorted(known))}")
+        raise InputError(
+            f"{path}: there is no variable {unknown[0]!r}; there are: {', '.join(sorted(known))}"
+        )
     return text

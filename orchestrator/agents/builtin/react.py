@@ -29,6 +29,7 @@ def run(job: Job, ports: Ports) -> None:
         system += "\n\n" + job.prompt("text-protocol", tools=listed)
     dialogue = Dialogue(job, ports, system, [] if job.text_protocol else tools)
     dialogue.say(job.prompt("task", topology=None, configs={}, manual=""))
+    wrote = False
     # Searches and nudges are not steps, so rounds need a bound of their own.
     for _ in range((NUDGES + 1) * (job.task["limits"]["steps"] + 1)):
         reply = dialogue.reply()
@@ -38,8 +39,12 @@ def run(job: Job, ports: Ports) -> None:
             calls = (call,) if call else ()
         dialogue.think(reply.reasoning, thought)
         if not calls:
+            # Once it has changed something, a plain answer is a model's usual way to finish.
+            if wrote and reply.text.strip() and not reply.cut_off:
+                raise Stop("submitted")
             dialogue.nudge(reply)
             continue
+        wrote = wrote or any(call.name == "update_config" for call in calls)
         dialogue.acted()
         results = [_perform(call, ports, manual) for call in calls]
         if job.text_protocol:
@@ -77,7 +82,9 @@ def _perform(call: ToolCall, ports: Ports, manual: Manual | None) -> ToolResult:
             raise Stop("interrupted") from error
         unknown = f"there is no tool {call.name[:100]!r}; there are: {', '.join(_OFFERED)}"
         result = _failure(call, error.message if operation else unknown)
-    ports.emit(Event(kind="action", text=f"{call.name} {as_text(call.arguments)}\nResult: {result.text[:600]}"))
+    ports.emit(
+        Event(kind="action", text=f"{call.name} {as_text(call.arguments)}\nResult: {result.text[:600]}")
+    )
     if operation and operation.tool == "submit" and not result.failed:
         raise Stop("submitted")
     return result

@@ -31,7 +31,8 @@ class AnthropicChat:
         self._system = system
         self._messages: list[Any] = []
         self._tools: list[Any] = [
-            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in tools
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+            for tool in tools
         ]
 
     def say(self, text: str) -> None:
@@ -58,7 +59,9 @@ class AnthropicChat:
             raise Refused(error.response) from error
         # Read raw: thinking blocks are signed, and must go back exactly as they came.
         message = plain(response.http_response.json())
-        blocks = [block for block in message["content"] if _joined([block], "text") or block["type"] != "text"]
+        blocks = [
+            block for block in message["content"] if _joined([block], "text") or block["type"] != "text"
+        ]
         text = _joined(blocks, "text")
         calls = tuple(_call(block) for block in blocks if block["type"] == "tool_use")
         kept = [_for_history(block) for block in blocks]

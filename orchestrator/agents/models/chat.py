@@ -78,7 +78,9 @@ class DirectTransport(httpx2.BaseTransport):
         return httpx2.Response(answer.status, headers={"content-type": answer.content_type}, text=answer.body)
 
 
-def open_chat(provider: str, transport: httpx2.BaseTransport, system: str, tools: Sequence[Tool] = ()) -> Chat:
+def open_chat(
+    provider: str, transport: httpx2.BaseTransport, system: str, tools: Sequence[Tool] = ()
+) -> Chat:
     # An SDK takes seconds to import.
     client = httpx2.Client(transport=transport, timeout=None)
     if provider == "anthropic":

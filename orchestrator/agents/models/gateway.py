@@ -8,7 +8,7 @@ import random
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -56,26 +56,21 @@ def is_overflow(status: int, body: str) -> bool:
 
 
 class Gateway:
-    def __init__(
-        self,
-        spec: ModelSpec,
-        clock: AgentClock,
-        journal: Journal,
-        role: str = "assistant",
-        sleep: Callable[[float], None] = time.sleep,
-    ) -> None:
+    def __init__(self, spec: ModelSpec, clock: AgentClock, journal: Journal, role: str = "assistant") -> None:
         self.spec = spec
         self.meter = meter.Meter()
         self._clock = clock
         self._journal = journal
         self._role = role
-        self._sleep = sleep
+        self._closed = threading.Event()
         self._url = providers.url_of(spec)
         self._key = providers.key_of(spec)
         self._client = httpx2.Client(timeout=spec.timeout)
         self._lock = threading.Lock()
 
     def close(self) -> None:
+        """A request that is still out is dropped, and leaves no trace."""
+        self._closed.set()
         self._client.close()
 
     def post(self, request: Json, headers: Mapping[str, str]) -> Answer:
@@ -85,6 +80,8 @@ class Gateway:
             with self._slot():
                 started = self._clock.seconds
                 answer = self._exchange(content, headers)
+            if self._closed.is_set():
+                break
             if answer.status == 200 and (reading := meter.read(answer.body)):
                 self._count(reading)
                 return answer
@@ -146,7 +143,8 @@ class Gateway:
                     body += part
                     if len(body) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                         return Answer(0, "the reply did not end")
-        except httpx2.HTTPError as error:
+        # RuntimeError: the client has been closed.
+        except (httpx2.HTTPError, RuntimeError) as error:
             return Answer(0, self._without_key(f"{type(error).__name__}: {error}"))
         text = body.decode(errors="replace")
         # A placeholder such as `none` is no secret, and is a word that a model may well use.
@@ -176,7 +174,7 @@ class Gateway:
             delay = min(0.5 * 2**attempt, 60) * random.uniform(1, 1.25)
         self._journal.write("note", text=f"retrying in {delay:.1f} s after {answer.summary}")
         with self._clock.paused():
-            self._sleep(delay)
+            self._closed.wait(delay)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

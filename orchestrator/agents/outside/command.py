@@ -1,0 +1,125 @@
+"""A program on this machine as the agent. It runs with the user's rights, and is not isolated."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from orchestrator.agents.models.providers import key_variable
+from orchestrator.agents.outside.harness import Log, open_relay, open_sockets, outcome_of, watch
+from orchestrator.agents.protocol import Assignment, Outcome
+from orchestrator.agents.specs import CommandSpec
+from orchestrator.errors import InputError
+from orchestrator.task.sealed import IDENTITY_VARIABLE, PASSPHRASE_VARIABLE
+
+_SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+
+
+@dataclass(frozen=True)
+class CommandAgent:
+    spec: CommandSpec
+    folder: Path
+
+    def run(self, assignment: Assignment) -> Outcome:
+        ani = assignment.ani
+        with open_relay(self.spec.model, ani) as relay, open_sockets(ani, relay, self.spec.mcp) as sockets:
+            environment = {**self._inherited(), **self.spec.env, **sockets.environment}
+            with started(self.spec.command, self.folder, environment, assignment.logs) as process:
+                watch(ani, relay, partial(exits_within, process))
+                status = process.poll()
+                return outcome_of(ani, relay, None if status == 0 else _failure(status))
+
+    def _inherited(self) -> dict[str, str]:
+        # The first two open sealed tasks, ground truth and all.
+        hidden = {IDENTITY_VARIABLE, PASSPHRASE_VARIABLE, self.spec.model and key_variable(self.spec.model)}
+        return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+@contextmanager
+def started(
+    command: list[str], folder: Path, environment: dict[str, str], logs: dict[str, str]
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a program. On the way out, its process group is killed and its output goes to `logs`."""
+    streams = {"stdout": Log(), "stderr": Log()}
+    readers = []
+    try:
+        with _process_group() as group:
+            process = _spawn(command, folder, environment, group)
+            for name, log in streams.items():
+                readers.append(
+                    threading.Thread(target=_drain, args=(getattr(process, name), log), daemon=True)
+                )
+                readers[-1].start()
+            try:
+                yield process
+            finally:
+                process.kill()
+                process.wait()
+    finally:
+        for reader in readers:
+            # A child that left the group may hold the pipe open.
+            reader.join(2)
+        logs |= {
+            name: _without_secrets(text, environment) for name, log in streams.items() if (text := log.text())
+        }
+
+
+def exits_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
+
+
+@contextmanager
+def _process_group() -> Iterator[int]:
+    """A group whose leader kills it when our end of a pipe closes, as it does even on `kill -9`."""
+    script = "trap '' TERM INT HUP; read -r _; kill -KILL 0"
+    with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0) as leader:
+        try:
+            yield leader.pid
+        finally:
+            os.killpg(leader.pid, signal.SIGKILL)
+
+
+def _spawn(
+    command: list[str], folder: Path, environment: dict[str, str], group: int
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            command,
+            cwd=folder,
+            env={"PYTHONUNBUFFERED": "1", **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            process_group=group,
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot run {command[0]!r} in {folder}: {error}") from error
+
+
+def _drain(pipe: IO[bytes], log: Log) -> None:
+    with pipe:
+        while data := pipe.read(1 << 16):
+            log.add(data)
+
+
+def _failure(status: int | None) -> str:
+    if status is None:
+        return "it was still running"
+    return f"it exited with status {status}" if status > 0 else f"it was killed by signal {-status}"
+
+
+def _without_secrets(text: str, environment: dict[str, str]) -> str:
+    """Logs are published with the results, and a traceback may well print a key."""
+    for name, value in environment.items():
+        if len(value) >= 8 and any(word in name.upper() for word in _SECRET_NAMES):
+            text = text.replace(value, f"[{name}]")
+    return text
