@@ -107,6 +107,10 @@ class Traffic(Strict):
             raise Problem(f"{self.to} cannot be probed; use a routable unicast address", "to")
         return self
 
+    @property
+    def arrival_port(self) -> int:
+        return self.receiver_port or self.port or 0
+
     def __str__(self) -> str:
         source = ":".join(str(part) for part in (self.source, self.source_port) if part)
         words = [f"{self.protocol} from {self.sender}", f"({source})" * bool(source), f"to {self.to}"]

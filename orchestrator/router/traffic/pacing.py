@@ -58,8 +58,8 @@ def run(flows: Sequence[Paced], steady_seconds: float, most_seconds: float) -> L
             break
         if now - began > most_seconds:
             break
-        flows[index].sender.send()
-        log.sent_at[flows[index].sender.stream.token].append(now)
+        sender = flows[index].sender
+        log.sent_at[sender.stream.token].append(sender.send())
     return log
 
 

@@ -2,7 +2,6 @@
 
 import socket
 import struct
-import time
 from dataclasses import dataclass
 
 _REQUEST, _ANSWER = b"NCB?", b"NCB!"
@@ -52,15 +51,14 @@ def protocol_number(protocol: str, version: int) -> int:
     return {"icmp": icmp, "tcp": socket.IPPROTO_TCP, "udp": socket.IPPROTO_UDP}[protocol]
 
 
-def payload(stream: Stream, *, answer: bool = False) -> bytes:
+def payload(stream: Stream, sent_at: float, *, answer: bool = False) -> bytes:
     headers = (40 if stream.version == 6 else 20) + (20 if stream.protocol == "tcp" else 8)
-    stamp = _STAMP.pack(_ANSWER if answer else _REQUEST, bytes.fromhex(stream.token), time.time())
+    stamp = _STAMP.pack(_ANSWER if answer else _REQUEST, bytes.fromhex(stream.token), sent_at)
     return stamp.ljust(stream.size - headers, b"\0")
 
 
-def build(stream: Stream, source: str, source_port: int, *, answer: bool = False) -> bytes:
+def build(stream: Stream, source: str, source_port: int, data: bytes) -> bytes:
     """An echo request, a UDP datagram or a TCP SYN, without the IP header."""
-    data = payload(stream, answer=answer)
     if stream.protocol == "icmp":
         header, at = struct.pack("!BBHHH", _ECHO[stream.version], 0, 0, source_port, 1), 2
     elif stream.protocol == "udp":

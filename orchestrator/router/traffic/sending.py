@@ -4,6 +4,7 @@ import contextlib
 import errno
 import socket
 import struct
+import time
 from collections.abc import Iterator
 
 from orchestrator.router.traffic import packets
@@ -59,13 +60,17 @@ class Sender:
             self.close()
             raise
 
-    def send(self, *, answer: bool = False) -> None:
+    def send(self, *, answer: bool = False) -> float:
+        """Send one packet, and return the time that it bears."""
+        now = time.time()
         if self._source:
+            data = packets.payload(self.stream, now, answer=answer)
             with self._refusals():
-                self._raw.send(packets.build(self.stream, self._source, self._source_port, answer=answer))
+                self._raw.send(packets.build(self.stream, self._source, self._source_port, data))
+        return now
 
     def connect(self) -> None:
-        """Open a real TCP connection, giving up any earlier try: the kernel would retry only after a second."""
+        """Open a real TCP connection, giving up an earlier try, which the kernel repeats too slowly."""
         if not self._source or self._answered:
             return
         if self._connection:
@@ -90,7 +95,7 @@ class Sender:
         ):
             self._answered = True
             with self._refusals():
-                self._connection.send(packets.payload(self.stream))
+                self._connection.send(packets.payload(self.stream, time.time()))
         return self._answered
 
     def close(self) -> None:

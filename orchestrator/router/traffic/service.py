@@ -1,6 +1,6 @@
 """What the evaluator asks of one node. Params and results are plain JSON.
 
-One exchange is in progress at a time: `listen`, `tap` and `open` begin it, and `finish` ends it.
+One exchange is in progress at a time, from `begin` to `finish`.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ from orchestrator.errors import LabError
 from orchestrator.router.traffic import kernel, pacing
 from orchestrator.router.traffic.packets import Stream
 from orchestrator.router.traffic.sending import Sender, is_local
-from orchestrator.router.traffic.watching import Arrival, Receiver, Tap, listener
+from orchestrator.router.traffic.watching import Arrival, Receiver, Sighting, Tap, listener
 
 
 class Namespace(Protocol):
@@ -35,9 +35,10 @@ class Traffic:
             kernel.forget_neighbours()
             return kernel.multipath_prefixes()
 
-    def tap(self, spread: bool, forget_connections: bool) -> None:
+    def begin(self, tap: bool, spread: bool, forget_connections: bool) -> None:
         with self._inside():
-            self._tap = self._held.enter_context(contextlib.closing(Tap()))
+            if tap:
+                self._tap = self._held.enter_context(contextlib.closing(Tap()))
             if spread:
                 self._held.enter_context(kernel.spreading())
             if forget_connections:
@@ -90,15 +91,12 @@ class Traffic:
             overflows = sum(receiver.overflows() for receiver in self._receivers.values())
             return {"arrivals": arrivals, "overflows": overflows, "now": time.time()}
 
-    def finish(self) -> dict[str, Any]:
-        """Close all that the exchange opened. Returns what the tap saw."""
+    def finish(self) -> list[Sighting] | None:
+        """Close all that the exchange opened. Returns what the tap saw, or None if it missed any of it."""
         with self._inside(), self._held:
             tap, self._tap = self._tap, None
             self._senders, self._receivers, self._echoed = {}, {}, set()
-            return {
-                "sightings": sorted(set(tap.sightings())) if tap else [],
-                "overflows": tap and tap.overflows(),
-            }
+            return sorted(set(tap.sightings())) if tap and not tap.overflows() else None
 
     def close(self) -> None:
         with contextlib.suppress(LabError):

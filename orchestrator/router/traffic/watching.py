@@ -47,7 +47,7 @@ class Sighting(NamedTuple):
 
 
 class Receiver:
-    """A raw socket, which gets a copy of what the node takes in, after its filters and address translation."""
+    """A raw socket, which gets a copy of what the node takes in, after its filters and NAT."""
 
     def __init__(self, protocol: str, version: int) -> None:
         self._version = version

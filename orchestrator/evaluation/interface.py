@@ -1,0 +1,68 @@
+"""The Task Evaluation Interface (section 4.3 of the draft), on a socket that no agent is given."""
+
+import threading
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from orchestrator.errors import InputError
+from orchestrator.evaluation.testcases import evaluate, run_testcases
+from orchestrator.lab.protocol import Lab
+from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
+from orchestrator.rpc.server import Server
+from orchestrator.task.document import validate
+from orchestrator.task.model import Task, Testcase
+from orchestrator.task.strict import Problem, Strict, suggestion
+
+
+class _RunParams(Strict):
+    testcases: tuple[Testcase, ...] | None = Field(default=None, min_length=1)
+
+
+def export_configs(lab: Lab, task: Task) -> dict[str, str]:
+    """The running config of every router and host."""
+    return {device: lab.running_config(device) for device in task.topology.of_kind("router", "host")}
+
+
+def serve(lab: Lab, task: Task, path: Path) -> Server:
+    return Server(path, _Interface(lab, task).handle)
+
+
+class _Interface:
+    def __init__(self, lab: Lab, task: Task) -> None:
+        self._lab, self._task = lab, task
+        # Testcases pull cables and load links, so two runs at once would disturb each other.
+        self._running = threading.Lock()
+
+    def handle(self, method: str, params: dict[str, Any]) -> Any:
+        methods = {"export-final-cfg": self._export, "run-testcases": self._run}
+        if not (handler := methods.get(method.replace("_", "-"))):
+            raise RpcError(METHOD_NOT_FOUND, f"unknown method {method!r}; {suggestion(method, methods)}")
+        try:
+            return handler(params)
+        except InputError as error:
+            raise RpcError(INVALID_PARAMS, str(error)) from None
+
+    def _export(self, params: dict[str, Any]) -> dict[str, Any]:
+        if params:
+            raise InputError("export-final-cfg takes no params")
+        return {"configs": export_configs(self._lab, self._task)}
+
+    def _run(self, params: dict[str, Any]) -> dict[str, Any]:
+        """The testcases given, or else the task's own and its guards."""
+        testcases = validate(params, _RunParams, "params").testcases
+        for index, testcase in enumerate(testcases or ()):
+            try:
+                testcase.check_against(self._task.topology)
+            except Problem as problem:
+                raise InputError(f"params, at testcases[{index}]: {problem}") from None
+        with self._running:
+            if testcases:
+                return {"results": [asdict(each) for each in run_testcases(self._lab, self._task, testcases)]}
+            evaluation = evaluate(self._lab, self._task)
+        return {
+            "results": list(map(asdict, evaluation.testcases)),
+            "guards": list(map(asdict, evaluation.guards)),
+        }
