@@ -1,6 +1,6 @@
 """The node service: all that one device can be asked, by name and with params that JSON can hold.
 
-It runs beside the device, and uses the standard library alone so that it starts quickly.
+It runs beside the device, and imports no heavy library so that it starts quickly.
 """
 
 import base64

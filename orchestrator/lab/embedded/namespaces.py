@@ -21,13 +21,13 @@ _PRIVATE = ("/run", "/var/tmp", "/etc/frr", "/var/lib/frr", "/var/log/frr")
 _SETTINGS = {"ipv6/conf/all/accept_dad": "0", "ipv6/conf/default/accept_dad": "0"}
 
 
-def make_private(needed: Sequence[Path]) -> None:
-    """Cover the folders that daemons write to, so that all goes with the lab. `needed` stays in sight."""
+def make_private() -> None:
+    """Cover the folders that daemons write to, so that all goes with the lab. Our code stays in sight."""
     covered = [Path(folder).resolve() for folder in _PRIVATE if Path(folder).is_dir()]
     hidden = {
         path: os.open(path, os.O_PATH)
-        for path in (*needed, Path(sys.base_prefix))
-        if any(map(path.is_relative_to, covered))
+        for path in map(Path, sys.path)
+        if path.is_dir() and any(path.parent.is_relative_to(folder) for folder in covered)
     }
     for folder in covered:
         _mount("tmpfs", folder, kind="tmpfs")

@@ -15,10 +15,10 @@ from orchestrator.errors import LabError
 # Where AppArmor restricts user namespaces, `make install` allows them to this copy.
 ALLOWED_UNSHARE = "/usr/local/libexec/netconfbench/unshare"
 
-_PACKAGES = Path(__file__).resolve().parents[3]
+# Without Python's own start-up, which runs whatever other packages have installed there.
 _START = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from orchestrator.lab.embedded.service import main; main(int(sys.argv[2]))"
+    "import sys; sys.path += sys.argv[2:]; "
+    "from orchestrator.lab.embedded.service import main; main(int(sys.argv[1]))"
 )
 
 
@@ -42,12 +42,12 @@ class Sandbox:
         self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
         lifeline, self._lifeline = socket.socketpair()
         self._closing = threading.Lock()
-        python = [os.path.realpath(sys.executable), "-I", "-S", "-c", _START, str(_PACKAGES)]
+        python = [os.path.realpath(sys.executable), "-I", "-S", "-c", _START]
         with control, lifeline:
             try:
                 # In its own session, so that Ctrl-C reaches us alone and we close it in good order.
                 self._process = subprocess.Popen(
-                    isolated(*python, str(control.fileno())),
+                    isolated(*python, str(control.fileno()), *_package_folders()),
                     stdin=subprocess.DEVNULL,
                     stdout=self._log,
                     stderr=self._log,
@@ -91,6 +91,11 @@ class Sandbox:
                 self._process.wait()
             for each in (self._control, self._lifeline, self._log):
                 each.close()
+
+
+def _package_folders() -> list[str]:
+    installed = [os.path.realpath(folder) for folder in sys.path if folder.endswith("-packages")]
+    return [str(Path(__file__).resolve().parents[3]), *installed]
 
 
 def _kill_on_hangup(lifeline: socket.socket, process: int) -> None:

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NoReturn, TypedDict
 
-import orchestrator
 from orchestrator.lab import settling
 from orchestrator.lab.embedded import namespaces
 from orchestrator.lab.embedded.clock import FastClock, RealClock
@@ -36,7 +35,7 @@ class Service:
     def __init__(
         self, nodes: list[NodePlan], links: list[list[tuple[int, str]]], library: str | None
     ) -> None:
-        namespaces.make_private([Path(orchestrator.__file__).parent])
+        namespaces.make_private()
         self._clock = FastClock(Path(library), namespaces.ROOT) if library else RealClock()
         namespaces.make_networks([_network(number) for number in range(len(nodes))])
 

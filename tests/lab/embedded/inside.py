@@ -1,0 +1,57 @@
+"""Looks into an embedded lab from outside."""
+
+import shlex
+
+import psutil
+import testinfra.backend.local
+import testinfra.host
+
+from orchestrator.lab.embedded.namespaces import NETWORKS
+
+
+def processes(lab):
+    """The one that made the namespaces, the lab's own, then the daemons."""
+    launcher = psutil.Process(lab._sandbox._process.pid)
+    return [launcher, *launcher.children(recursive=True)]
+
+
+def daemons(lab, name):
+    return [process for process in processes(lab) if process.name() == name]
+
+
+def have_gone(found):
+    """Waits for that. An orphan counts as gone even if process 1 of this machine never reaps it."""
+    for _ in range(600):
+        _, alive = psutil.wait_procs(found, timeout=0.1)
+        if all(map(_is_zombie, alive)):
+            return True
+    return False
+
+
+def _is_zombie(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class _Entered(testinfra.backend.local.LocalBackend):
+    def __init__(self, prefix):
+        super().__init__()
+        self._prefix = prefix
+
+    def get_command(self, command, *args):
+        return (
+            f"{self._prefix} sh -c {shlex.quote('PATH=$PATH:/usr/sbin:/sbin; ' + self.quote(command, *args))}"
+        )
+
+
+def host(lab, node=None):
+    """A testinfra host for a node, or for the namespace that holds the nodes."""
+    prefix = f"nsenter --target {processes(lab)[1].pid} --user --preserve-credentials --mount --pid --net"
+    if node:
+        prefix += f" nsenter --net={NETWORKS}/n{lab._numbers[node]}"
+    backend = _Entered(prefix)
+    found = testinfra.host.Host(backend)
+    backend.set_host(found)
+    return found
