@@ -13,6 +13,7 @@ from orchestrator.results.statistics import (
     by_task,
     grouped,
     holm,
+    least_p,
     paired_p,
     t_interval,
 )
@@ -84,8 +85,7 @@ def compare(wanted: Iterable[Pair], metric: str = "testcase") -> Comparison:
             warnings.append(
                 f"{first.label} and {second.label} share no task, seed and repeat with a {metric} score."
             )
-    adjusted = zip(differences, holm([difference.p for difference in differences]), strict=True)
-    judged = [replace(difference, p=p, distinguishable=p < ALPHA) for difference, p in adjusted]
+    judged = list(map(_judged, differences, holm([difference.p for difference in differences])))
     return Comparison(metric, judged, list(dict.fromkeys(warnings)))
 
 
@@ -93,6 +93,11 @@ def edited_tasks(trials: Iterable[Trial]) -> list[str]:
     """The tasks that were not the same task for all of these trials."""
     groups = grouped((trial for trial in trials if trial.task_hash), lambda trial: (trial.task, trial.seed))
     return sorted({task for (task, _), group in groups.items() if len({t.task_hash for t in group}) > 1})
+
+
+def _judged(difference: Difference, adjusted_p: float) -> Difference:
+    p = max(adjusted_p, least_p(difference.wins + difference.losses))
+    return replace(difference, p=p, distinguishable=p < ALPHA)
 
 
 def _difference(first: Contender, second: Contender, metric: str) -> Difference | None:

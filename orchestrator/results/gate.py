@@ -6,7 +6,7 @@ from orchestrator.results.text import plain
 
 
 def shortfall(results: Results, threshold: float, metric: str = "testcase") -> list[str]:
-    """A message for each agent under the threshold, on all of its scored trials. None means a pass."""
+    """A message for each agent under the threshold, on all of its scored trials. No message is a pass."""
     what = "solved rate" if metric == "solved" else f"{metric} score"
     ran = grouped((trial for trial in results.trials if trial.status != "skipped"), lambda trial: trial.agent)
     messages = [] if ran else [f"no trial has a {what}"]

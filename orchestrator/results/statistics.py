@@ -96,17 +96,20 @@ def score_interval(values: Sequence[float]) -> Estimate:
 
 
 def paired_p(differences: Sequence[float]) -> float:
-    """The paired t-test, but never below the least that an exact test could give on the tasks that differ."""
-    differing = sum(abs(difference) > EPSILON for difference in differences)
-    if differing < 2:
+    """The two-sided paired t-test."""
+    if len(differences) < 2 or all(abs(difference) <= EPSILON for difference in differences):
         return 1.0
-    floor = 2.0 ** (1 - differing)
     error = _standard_error(differences)
     if not error:
-        return floor
+        return 0.0
     from scipy.special import stdtr
 
-    return max(floor, 2 * float(stdtr(len(differences) - 1, -abs(fmean(differences)) / error)))
+    return 2 * float(stdtr(len(differences) - 1, -abs(fmean(differences)) / error))
+
+
+def least_p(differing: int) -> float:
+    """The chance that this many tasks all lean one way by luck. A t-test on a handful can claim far less."""
+    return min(1.0, 2.0 ** (1 - differing))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,9 +1,10 @@
 """Reading a run: a folder, a sealed folder, or a results.json on its own."""
 
 import json
+import os
 from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field, JsonValue, RootModel, ValidationError
@@ -140,24 +141,27 @@ def _check_format(where: Path, document: object) -> None:
 def open_run(path: Path) -> StoredRun:
     """Open a run folder, a sealed one (in memory only) or a results.json."""
     if path.is_dir():
-        return StoredRun(path, lambda name: _read_inside(path, name))
+        return StoredRun(path, partial(_read_inside, path.resolve()))
     if not path.is_file():
         raise InputError(f"there is no run at {path}")
     if sealed.is_sealed(path):
         return StoredRun(path, sealed.read(path).get)
-    if path.name == RESULTS:
+    if path.name == RESULTS and (path.parent / PLAN).is_file():
         return open_run(path.parent)
-    return StoredRun(path, {path.name: _read_inside(path.parent, path.name)}.get, path.name)
+    return StoredRun(path, {path.name: _read(path)}.get, path.name)
 
 
 def _read_inside(folder: Path, name: str) -> bytes | None:
     # A run may come from someone else, and what is read here can end up in a report.
-    relative = PurePosixPath(name)
-    if relative.is_absolute() or ".." in relative.parts:
-        raise InputError(f"{folder} is damaged: it refers to {name}, which is outside it")
+    if not os.path.realpath(folder / name).startswith(f"{folder}/"):
+        raise InputError(f"{folder} refers to {name}, which is outside it")
+    return _read(folder / name)
+
+
+def _read(path: Path) -> bytes | None:
     try:
-        return (folder / name).read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise InputError(f"cannot read {folder / name}: {error.strerror}") from error
+        raise InputError(f"cannot read {path}: {error.strerror}") from error

@@ -49,11 +49,12 @@ def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
 
 
 def summarise_comparison(comparison: Comparison) -> Summary:
-    header = ["A", "B", "Verdict", "A", "B", "A - B", "95% interval", "p", "Tasks won-tied-lost"]
+    header = ["A", "B", "Verdict", "Mean A", "Mean B", "A - B", "95% interval", "p", "Tasks won-tied-lost"]
     rows = [_difference_row(difference) for difference in comparison.differences]
     context = [
         "Paired on the trials that both have scored, and clustered by task. "
-        "p is adjusted for the number of pairs (Holm); under 0.05, the two are distinguishable."
+        "p is adjusted for the number of pairs (Holm); under 0.05, the two are distinguishable. "
+        "That takes at least six tasks on which they differ."
     ]
     table = Table(f"Differences in the {comparison.metric} score", header, rows, labels=3)
     return Summary([table], context, comparison.warnings)

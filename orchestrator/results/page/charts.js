@@ -45,7 +45,7 @@ function placeLabels(points, width) {
 }
 
 function scatter(field) {
-  const [width, height, left, right, top, bottom] = [380, 360, 38, 364, 12, 312];
+  const [width, height, left, right, top, bottom] = [380, 290, 38, 364, 12, 242];
   const { axis, format } = COSTS[field];
   const standings = SCORED.filter((standing) => standing.testcase && present(standing[field]));
   const ticks = ticksUpTo(Math.max(...standings.map((standing) => standing[field])));

@@ -6,11 +6,13 @@ const SCORED = DATA.standings.filter((standing) => standing.scored);
 const ABSENT = "–";
 
 const present = (value) => value !== null && value !== undefined;
+const isObject = (value) => present(value) && Object.getPrototypeOf(value) === Object.prototype;
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2) ?? "");
 const shown = (children) => children.flat(Infinity).filter((c) => present(c) && c !== false && c !== "");
 
 function fill(element, classes, rest) {
   if (classes.length) element.setAttribute("class", classes.join(" "));
-  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  const attributes = isObject(rest[0]) ? rest.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (!present(value) || value === false) continue;
     if (name === "style") Object.entries(value).forEach(([key, v]) => element.style.setProperty(key, v));

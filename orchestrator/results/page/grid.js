@@ -38,7 +38,8 @@ function gridTable(metric) {
     const heading = h("th.task", { scope: "row" }, task, difficulty && h("span.tag", difficulty));
     rows.push([heading, ...agents.map((name) => gridCell(cells.get(name), metric))]);
   }
-  return rows.length ? table([h("th.task", "Task"), ...agents.map(named)], rows) : h("p.muted", "No task matches.");
+  if (!rows.length) return h("p.muted", "No task matches.");
+  return h("div", { style: { "--agents": agents.length } }, table([h("th.task", "Task"), ...agents.map(named)], rows));
 }
 
 function grid() {

@@ -1,5 +1,3 @@
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2) ?? "");
-const isObject = (value) => value?.constructor === Object;
 const filled = (value) => present(value) && !(isObject(value) && !Object.keys(value).length);
 
 /** Short text whole; long text with its start showing and the rest a click away. */
@@ -73,6 +71,6 @@ function transcript(trial) {
   return card("transcript", "Transcript",
     trial.entries > trial.transcript.length &&
       `The first ${whole(trial.transcript.length)} of ${whole(trial.entries)} entries. The run folder has them all.`,
-    trial.entries > 3 && switcher("Entries shown", { all: "All", writes: "Writes", errors: `Errors (${errors})` }, draw),
+    trial.entries > 1 && switcher("Entries shown", { all: "All", writes: "Writes", errors: `Errors (${errors})` }, draw),
     list);
 }

@@ -104,9 +104,10 @@ function reasoning({ reasoning: own, known_reasoning: known }) {
 }
 
 function task(trial) {
-  return trial.nodes.length > 0 && card("task", trial.title ?? "Task", null,
+  return trial.nodes.length > 0 && card("task", asText(trial.title ?? "Task"), null,
     h("ol.intents", trial.intents.map((intent) => h("li", asText(intent)))),
-    topology(trial), h("p.subtitle.centred", "The agent changed the devices in blue."));
+    topology(trial),
+    trial.devices.some((device) => device.diff.length) && h("p.subtitle.centred", "The agent changed the devices in blue."));
 }
 
 function record(trial) {

@@ -1,0 +1,85 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+
+from orchestrator.results.exports import export
+from orchestrator.results.model import Results, Verdict
+from orchestrator.results.table import print_table
+from orchestrator.results.text import score
+from tests.results.sample import results, trial
+
+RUN = results(playbooks=[1, 1], weak=[0.5, "error"], strong=["skipped", "skipped"])
+ODD = "[bold red]x[/] \x1b]0;title\x07 | <b>&\n![a](http://example.invalid/a) \u202e\0"
+ODD_RUN = Results(
+    trials=(
+        trial(ODD, ODD, 0, testcases=[Verdict(name=ODD, status="fail", expected="up", seen=ODD)]),
+        trial("u", ODD, "error", reason=ODD),
+    )
+)
+
+
+def rows(run):
+    return list(csv.DictReader(io.StringIO(export(run, "csv"))))
+
+
+def test_csv_has_a_row_for_each_trial_and_blanks_for_no_score():
+    found = [
+        (r["agent"], r["status"], r["solved"], r["testcase"], r["reasoning"], r["suite"]) for r in rows(RUN)
+    ]
+    assert found[2:4] == [("weak", "scored", "false", "0.5", "", "1.0"), ("weak", "error", "", "", "", "1.0")]
+    assert len(found) == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [("=1+1", "'=1+1"), ("\t@A1", "'@A1"), ("-2", "'-2"), ("a;+1", "a;'+1"), ("a=1, b-c", "a=1, b-c")],
+)
+def test_a_spreadsheet_finds_no_formula(text, cell):
+    assert rows(Results(trials=(trial(reason=text),)))[0]["reason"] == cell
+
+
+def test_junit_counts_and_explains():
+    root = ElementTree.fromstring(export(RUN, "junit"))
+    assert [root.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["6", "1", "1", "2"]
+    assert [len(root.findall(f".//{tag}")) for tag in ("testcase", "failure", "error", "skipped")] == [
+        6,
+        1,
+        1,
+        2,
+    ]
+    failure = ElementTree.fromstring(export(ODD_RUN, "junit")).find(".//failure")
+    assert "expected: up\n  seen: [bold red]x[/] \\x1b]0;title\\x07 | <b>&" in failure.text
+
+
+def test_markdown_keeps_its_tables_whatever_the_names():
+    assert "| playbooks | 1.00 |" in export(RUN, "markdown")
+    text = export(ODD_RUN, "markdown")
+    assert [markup for markup in ("<b>", "![", "http://", "\x1b") if markup in text] == []
+    for table in (block for block in text.split("\n\n") if block.startswith("|")):
+        assert len({line.replace("\\|", "").count("|") for line in table.splitlines()}) == 1
+
+
+def test_the_terminal_shows_markup_and_controls_as_text(capsys):
+    print_table(ODD_RUN)
+    text = capsys.readouterr().out
+    assert "[bold red]x[/] \\x1b]0;title\\x07" in text
+    assert not set(text) & set("\x1b\x07\0\u202e")
+
+
+def test_every_form_says_what_was_measured(capsys):
+    print_table(RUN)
+    for text in (capsys.readouterr().out, export(RUN, "markdown"), export(RUN, "junit")):
+        for words in (
+            "not the IETF draft's own",
+            "NetConfBench 1.0",
+            "Lab: embedded",
+            "scripted per task",
+            "ceiling",
+        ):
+            assert words in text
+
+
+def test_rounding_never_makes_a_perfect_score():
+    assert [score(x) for x in (0.998, 0.002, 0.9999999, 0, None)] == ["0.99", "0.01", "1.00", "0.00", "-"]
