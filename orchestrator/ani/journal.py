@@ -32,6 +32,7 @@ class Journal:
         # The lines that each device took, such that one update-cfg call would replay them.
         self.applied: dict[str, list[str]] = {}
         self._modes: dict[str, str] = {}
+        self._unfinished: dict[str, tuple[str, list[str]]] = {}
         self.unsupported: list[Rejected] = []
         self.invalid: list[Rejected] = []
 
@@ -43,15 +44,22 @@ class Journal:
     def note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
         """`prompt` is the one that the line was typed at."""
         self.note_failure(device, line, reply)
-        before, after = mode(prompt), mode(reply.prompt)
-        if reply.error or reply.closed or (before != after and EXEC in (before, after) and after != TEXT):
+        before, after, typed = mode(prompt), mode(reply.prompt), []
+        # A banner or a question counts only once it is complete.
+        if before == TEXT:
+            before, typed = self._unfinished.pop(device, (EXEC, []))
+        typed.append(line)
+        if after == TEXT:
+            self._unfinished[device] = before, typed
+            return
+        if reply.error or reply.closed or (before == EXEC) != (after == EXEC):
             return
         lines = self.applied.setdefault(device, [])
         left_in = self._modes.get(device, "config")
         if left_in != before:
             lines += [] if left_in == EXEC else ["end"]
             lines += [] if before == EXEC else ["configure terminal"]
-        lines.append(line)
+        lines += typed
         self._modes[device] = after
 
     def note_failure(self, device: str, line: str, reply: Reply) -> None:

@@ -2,6 +2,8 @@
 
 import re
 
+from orchestrator.ios.execline import starts_configuring
+
 EXEC = "exec"
 # The device awaits free text: a banner's next line, or the answer to a question.
 TEXT = "text"
@@ -20,17 +22,13 @@ def abbreviates(line: str, command: str, shortest: int) -> bool:
     return len(words) == len(wanted) and len(words[0]) >= shortest and all(map(str.startswith, wanted, words))
 
 
-def enters_config(line: str) -> bool:
-    return abbreviates(line, "configure terminal", 4)
-
-
 def only_moves(line: str) -> bool:
     """Whether the line changes nothing but the session."""
     first = "".join(line.split()[:1])
     return (
         not first
         or first.startswith("!")
-        or enters_config(line)
+        or starts_configuring(line)
         or abbreviates(first, "terminal", 3)
         or any(abbreviates(line, word, 2) for word in ("enable", "end", "exit", "logout", "quit"))
     )

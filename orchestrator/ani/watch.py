@@ -1,11 +1,12 @@
 """Puts an agent's SSH session under the same rules and in the same transcript as its ANI calls."""
 
 from orchestrator.ani.limits import MAX_SSH_LINES
-from orchestrator.ani.modes import EXEC, enters_config, mode, only_moves
+from orchestrator.ani.modes import EXEC, mode, only_moves
 from orchestrator.ani.network import cut
 from orchestrator.ani.session import Ani
 from orchestrator.ani.writes import reads_only
 from orchestrator.ios import guard
+from orchestrator.ios.execline import starts_configuring
 from orchestrator.ios.reply import Reply
 from orchestrator.rpc.messages import RpcError
 
@@ -44,7 +45,7 @@ class WatchedTerminal:
     def _send(self, line: str) -> Reply:
         prompt = self.prompt
         if mode(prompt) == EXEC:
-            harmless = (only_moves(line) and not enters_config(line)) or guard.refusal(line) is None
+            harmless = (only_moves(line) and not starts_configuring(line)) or guard.refusal(line) is None
         else:
             harmless = mode(prompt).startswith("config") and (reads_only(line) or not line.strip())
         if harmless:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from orchestrator.ani.approval import Approval, Approver, question
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
-from orchestrator.ani.modes import EXEC, TEXT, abbreviates, enters_config, mode, only_moves
+from orchestrator.ani.modes import EXEC, TEXT, abbreviates, mode, only_moves
 from orchestrator.ani.operations import Json
 from orchestrator.ios import guard
+from orchestrator.ios.execline import starts_configuring, without_do
 from orchestrator.ios.reply import Failure, Reply, Terminal
 from orchestrator.task.model import Topology
 
@@ -26,10 +27,9 @@ def failed(command: str, error: Failure, message: str) -> Json:
 
 
 def reads_only(line: str) -> bool:
-    words = line.split()
-    words = words[1:] if words[:1] == ["do"] else words
+    line = without_do(line) or line
     # Alone, `sh` is `shutdown`.
-    return len(words) > 1 and guard.refusal(" ".join(words)) is None
+    return len(line.split()) > 1 and guard.refusal(line) is None
 
 
 class Gate:
@@ -102,7 +102,7 @@ class Paste:
         if mode(prompt) not in (EXEC, TEXT):
             if abbreviates(line, "enable", 2):
                 return Reply("", prompt)
-            if enters_config(line):
+            if starts_configuring(line):
                 self._terminal.send("end")
                 return Reply("", self._terminal.send("configure terminal").prompt)
         reply = self._terminal.send(line)

@@ -1,0 +1,3 @@
+tasks: [../task.yaml]
+agents:
+  - {name: mine, kind: command, command: [python3, agent.py]}
