@@ -1,0 +1,1 @@
+"""Access lists: their entries, their object groups, and filtering on interfaces."""
