@@ -54,7 +54,7 @@ def test_an_old_frr_is_refused(monkeypatch, tmp_path):
     (tmp_path / "zebra").write_text("#!/bin/sh\necho zebra version 8.1")
     (tmp_path / "zebra").chmod(0o755)
     monkeypatch.setattr(machine, "FRR_FOLDERS", [tmp_path])
-    with pytest.raises(LabError, match=r"8\.1 is too old"):
+    with pytest.raises(LabError, match=r"8\.1 is not supported"):
         requirements.require(SETTINGS)
 
 

@@ -14,7 +14,6 @@ from orchestrator.lab.embedded.sandbox import environment, isolated
 from orchestrator.lab.finding import Finding
 from orchestrator.router.daemon import FRR_FOLDERS
 
-_OLDEST_FRR = (8, 4)
 # The Debian package of each.
 _PROGRAMS = {
     "unshare": "util-linux",
@@ -115,9 +114,11 @@ def _frr() -> Finding:
     version = frr_version()
     if not version:
         return Finding("FRR", f"not found in {FRR_FOLDERS[0]}", _install("frr"))
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_FRR:
-        cure = "install FRR 8.4 or later, as Debian 12 and Ubuntu 24.04 have, or use the Docker image"
-        return Finding("FRR", f"{version} is too old", cure)
+    major, minor = map(int, re.findall(r"\d+", version)[:2])
+    # Before 8.4 daemons cannot list their timers, and 9 is half way through the move to mgmtd.
+    if (major, minor) < (8, 4) or major == 9:
+        cure = "install FRR 8.4 (Debian 12, Ubuntu 24.04) or 10 (Debian 13), or use the Docker image"
+        return Finding("FRR", f"{version} is not supported", cure)
     return Finding("FRR", version)
 
 

@@ -1,0 +1,64 @@
+"""The rule itself, on scripted devices. tests/lab/embedded/test_convergence.py tries it on real ones."""
+
+import pytest
+
+from orchestrator.lab.settling import CAP_SECONDS, Sample, settle
+
+
+class Clock:
+    step = 1.0
+
+    def __init__(self, starved_until=0):
+        self.time = 0.0
+        self.starved_until = starved_until
+
+    def now(self):
+        return self.time
+
+    def wait(self, seconds):
+        self.time += seconds
+
+    def drain(self):
+        return self.time >= self.starved_until
+
+
+def run(device, clock=None):
+    clock = clock or Clock()
+    return settle(clock, lambda: [Sample("idle"), device(clock.time)]), clock.time
+
+
+def test_a_network_with_no_timers_settles_at_once():
+    assert run(lambda _: Sample("up")) == (True, 0.25)
+
+
+def test_a_hold_timer_is_followed_until_a_keepalive_restarts_it():
+    assert run(lambda now: Sample("up", [("hold", 180 - now % 60)])) == (True, 60)
+
+
+def test_a_hold_timer_that_nothing_restarts_is_followed_to_its_end():
+    def device(now):
+        return Sample("up", [("hold", 180 - now)]) if now < 180 else Sample("down")
+
+    assert run(device) == (True, 180.25)
+
+
+def test_a_dying_timer_is_not_hidden_by_a_healthy_one_of_its_name():
+    def device(now):
+        return Sample(str(now < 40), [("dead", 40 - now % 10), *[("dead", 40 - now)] * (now < 40)])
+
+    assert run(device) == (True, 50)
+
+
+def test_a_far_off_refresh_is_not_waited_for():
+    assert run(lambda now: Sample("up", [("refresh", 900 - now)])) == (True, 10)
+
+
+def test_stillness_does_not_count_while_a_daemon_waits_for_a_core():
+    assert run(lambda _: Sample("up"), Clock(starved_until=30)) == (True, 30)
+
+
+@pytest.mark.parametrize(
+    "device", [lambda now: Sample(str(now // 8), [("hello", 1)]), lambda _: Sample("stuck", busy=True)]
+)
+def test_a_network_that_never_settles_is_given_up_at_the_cap(device):
+    assert run(device) == (False, CAP_SECONDS)
