@@ -6,7 +6,7 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -132,11 +132,10 @@ def _decrypt(path: Path) -> bytes:
         raise InputError(
             f"{path} is encrypted: set {IDENTITY_VARIABLE} to your key file, or set {PASSPHRASE_VARIABLE}"
         )
-    attempts = [(pyrage.decrypt, _identities(Path(identity).expanduser()))] if identity else []
-    attempts += [(pyrage.passphrase.decrypt, passphrase)] if passphrase else []
-    for decrypt, key in attempts:
-        try:
-            return bytes(decrypt(content, key))
-        except (pyrage.DecryptError, OSError):
-            continue
+    if identity:
+        with suppress(pyrage.DecryptError, OSError):
+            return bytes(pyrage.decrypt(content, _identities(Path(identity).expanduser())))
+    if passphrase:
+        with suppress(pyrage.DecryptError, OSError):
+            return bytes(pyrage.passphrase.decrypt(content, passphrase))
     raise InputError(f"cannot decrypt {path}: the key or passphrase is not its own, or the file is damaged")

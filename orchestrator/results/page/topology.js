@@ -55,7 +55,7 @@ function layout(size, edges) {
   const random = () => (state = (state * 16807) % 2147483647) / 2147483647;
   const attempts = Array.from({ length: size > 30 ? 2 : 8 }, () => relax(hops.map(() => ({ x: random(), y: random() })), hops));
   const best = attempts.reduce((a, b) => (b.stress < a.stress - 1e-6 ? b : a));
-  return levelled(best.points).map((p) => ({ x: p.x * 160, y: p.y * 130 }));
+  return levelled(best.points).map((p) => ({ x: p.x * 135, y: p.y * 130 }));
 }
 
 function cable(from, to, ports, bend, labelled) {
@@ -65,7 +65,7 @@ function cable(from, to, ports, bend, labelled) {
     y: (from.y + to.y) / 2 + (bend * (to.x - from.x)) / length,
   };
   const along = (t, axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * control[axis] + t ** 2 * to[axis];
-  const near = Math.min(0.36, 46 / length);
+  const near = Math.min(0.33, 44 / length);
   const label = (port, t) => svg("text.port", { x: along(t, "x"), y: along(t, "y") + 3 }, port.replace(/^(\D\D)\D+/, "$1"));
   return [
     svg("path.cable", { d: `M${from.x} ${from.y}Q${control.x} ${control.y} ${to.x} ${to.y}` }, svg("title", ports.join(" to "))),
@@ -83,27 +83,44 @@ function deviceIcon(kind) {
   return [svg("circle", { r: 18 }), svg("path", { d: "M-10 0H10M0-10V10M-3-7l3-3 3 3M-3 7l3 3 3-3M-7-3l-3 3 3 3M7-3l3 3-3 3" })];
 }
 
+const NAME_PLACES = [
+  { dx: 0, dy: 1, at: { y: 34 } },
+  { dx: 0, dy: -1, at: { y: -25 } },
+  { dx: 1, dy: 0, at: { x: 25, y: 4, style: { "text-anchor": "start" } } },
+  { dx: -1, dy: 0, at: { x: -25, y: 4, style: { "text-anchor": "end" } } },
+];
+
+/** Below or above a device if no cable leaves that way, else on its clearest side. */
+function namePlace(point, peers) {
+  const crowding = ({ dx, dy }) => Math.max(0.3, ...peers.map(({ x, y }) =>
+    (dx * (x - point.x) + dy * (y - point.y)) / Math.hypot(x - point.x, y - point.y)));
+  return NAME_PLACES.reduce((best, place) => (crowding(place) < crowding(best) - 0.05 ? place : best)).at;
+}
+
 function topology({ nodes, links, kinds, devices }) {
   const ordered = links.map((ends) => [...ends].sort(([a], [b]) => nodes.indexOf(a) - nodes.indexOf(b)));
   const indexes = (ends) => ends.map(([node]) => nodes.indexOf(node));
-  const points = layout(nodes.length, ordered.map(indexes));
+  const edges = ordered.map(indexes);
+  const points = layout(nodes.length, edges);
   const changed = new Set(devices.filter((device) => device.diff.length).map((device) => device.name));
   const cables = [...groupBy(ordered, (ends) => String(indexes(ends))).values()].map((bundle) =>
     bundle.map((ends, place) => {
       const [from, to] = indexes(ends).map((index) => points[index]);
-      return cable(from, to, ends.map(([, port]) => port), (place - (bundle.length - 1) / 2) * 56, links.length <= 30);
+      return cable(from, to, ends.map(([, port]) => port), (place - (bundle.length - 1) / 2) * 56, links.length <= 24);
     }));
   const extent = (axis, margin) => {
     const values = points.map((point) => point[axis]);
     return [Math.min(...values) - margin, Math.max(...values) - Math.min(...values) + 2 * margin];
   };
-  const [[left, width], [top, height]] = [extent("x", 56), extent("y", 46)];
-  const size = { "max-width": `${width * 1.15}px`, "min-width": `${width * 0.62}px` };
-  return h("div.scroll", svg("svg.topology", { viewBox: `${left} ${top} ${width} ${height}`, role: "img", "aria-label": "Topology", style: size },
+  const [[left, width], [top, height]] = [extent("x", Math.max(...nodes.map((node) => 30 + 8 * shortened(node, 14).length))), extent("y", 46)];
+  const frame = { viewBox: `${left} ${top} ${width} ${height}`, style: { "--width": `${width}px` } };
+  const zoom = (event) => event.currentTarget.classList.toggle("zoomed");
+  return h("div.scroll", svg("svg.topology", { ...frame, role: "img", "aria-label": "Topology", onclick: zoom },
     cables,
     nodes.map((node, index) => {
       const { x, y } = points[index];
+      const peers = edges.filter((edge) => edge.includes(index)).map(([a, b]) => points[a === index ? b : a]);
       return svg(`g.node.${changed.has(node) ? "changed" : ""}`, { transform: `translate(${x} ${y})` },
-        svg("title", node), deviceIcon(kinds[node]), svg("text", { y: y < -20 ? -25 : 34 }, shortened(node, 14)));
+        svg("title", node), deviceIcon(kinds[node]), svg("text", namePlace(points[index], peers), shortened(node, 14)));
     })));
 }

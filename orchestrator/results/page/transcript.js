@@ -13,8 +13,18 @@ function excerpt(selector, text, mostLines = 12) {
   return [block, button];
 }
 
-const refusedIn = (entry) => Array.isArray(entry.result?.results) && entry.result.results.some((r) => r?.status === "error");
-const wentWrong = (entry) => present(entry.error) || refusedIn(entry);
+/** What became of each command of a write, by device. A write to one device has no name here. */
+function written(result) {
+  const replies = isObject(result?.devices) ? Object.entries(result.devices) : [["", result]];
+  return replies.filter(([, reply]) => Array.isArray(reply?.results)).map(([device, reply]) => [device, reply.results]);
+}
+
+const wentWrong = (entry) =>
+  present(entry.error) || written(entry.result).some(([, results]) => results.some((r) => r?.status === "error"));
+
+// Over SSH there are only lines, so all but the usual ways of looking count.
+const isWrite = ({ method, params }) =>
+  method === "ssh" ? !/^\s*(do )?(sh\w*(?= )|term\w*|ping|trace\w*)\b/.test(params?.command) : present(params?.commands);
 
 function commandResults(results) {
   return h("div.listing", results.map((result) => result?.status === "error"
@@ -24,16 +34,17 @@ function commandResults(results) {
 
 function callEntry({ method, params, result, error, via }) {
   const { device, command, ...others } = isObject(params) ? params : { params: params ?? undefined };
-  const perCommand = Array.isArray(result?.results) && result.results.every((r) => present(r?.command));
+  const writes = written(result);
+  const perCommand = writes.length > 0;
   if (perCommand) delete others.commands;
   const output = result?.output ?? result?.running_config;
   const argument = (name, value) => `${name}: ${Array.isArray(value) ? ["", ...value.map(asText)].join("\n  ") : asText(value)}`;
   const given = Object.entries(others).filter(([, value]) => present(value));
   return [
     h("div.call-head", h("b", method), present(device) && h("span.tag", asText(device)),
-      present(command) && h("code", asText(command)), via && via !== "socket" && h("span.muted", `via ${via}`)),
+      present(command) && h("code", asText(command)), via && !["socket", method].includes(via) && h("span.muted", `via ${via}`)),
     given.length > 0 && excerpt("pre", given.map(([name, value]) => argument(name, value)).join("\n")),
-    perCommand && commandResults(result.results),
+    writes.map(([name, results]) => [name && h("b", name), commandResults(results)]),
     !perCommand && present(output) && excerpt("pre", asText(output), present(result.output) ? 12 : 3),
     !perCommand && !present(output) && filled(result) && excerpt("pre", JSON.stringify(result), 2),
     present(error) && h("div.listing", h("div.removed", error)),
@@ -55,11 +66,7 @@ function entryBody(entry) {
 
 function transcript(trial) {
   const list = h("ol.transcript");
-  const filters = {
-    all: () => true,
-    writes: (entry) => present(entry.params?.commands) || present(entry.result?.results),
-    errors: wentWrong,
-  };
+  const filters = { all: () => true, writes: isWrite, errors: wentWrong };
   const draw = (filter) => {
     const items = trial.transcript.filter(filters[filter]).map((entry) =>
       h(`li.${wentWrong(entry) ? "wrong" : entry.kind === "model" ? "said" : ""}`,

@@ -22,6 +22,17 @@ function findings(trial) {
   ]);
 }
 
+const STOPS = new Map([
+  ["submitted", "it submitted its work"],
+  ["step_limit", "it used up its calls"],
+  ["time_limit", "it ran out of time"],
+  ["token_limit", "it used up its tokens"],
+  ["context_limit", "the conversation outgrew the model's context window"],
+  ["no_action", "the model kept replying without acting"],
+  ["refusal", "the model refused"],
+  ["crashed", "the agent crashed"],
+]);
+
 function verdictBanner(trial) {
   const [tone, word] = outcome(trial);
   const { scores, efficiency } = trial;
@@ -33,7 +44,7 @@ function verdictBanner(trial) {
   ].filter(([, value]) => value !== ABSENT);
   return h(`section.card.banner.tone-${tone}`, { id: "verdict" },
     h("div.findings", h(`h2.${tone}`, word), h("p", findings(trial).join(" ")),
-      trial.stop_reason && h("p.muted", `Why it stopped: ${words(trial.stop_reason)}.`),
+      trial.stop_reason && h("p.muted", `Why it stopped: ${STOPS.get(trial.stop_reason) ?? words(trial.stop_reason)}.`),
       trial.reason && excerpt("pre", trial.reason, 4)),
     scores && h("dl.figures", figures.map(([name, value]) => h("div", h("dt", name), h("dd", value)))));
 }
