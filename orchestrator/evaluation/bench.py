@@ -23,7 +23,7 @@ class Bench:
         self.lab = lab
         self.task = task
         self.devices = task.topology.of_kind("router", "host")
-        self._multipath: set[str] | None = None
+        self._multipath: dict[str, list[str]] | None = None
 
     @cached_property
     def owners(self) -> dict[IpAddress, set[str]]:
@@ -44,21 +44,25 @@ class Bench:
     def links_changed(self) -> None:
         self._multipath = None
 
-    def prepare(self) -> set[str]:
-        """Make the nodes ready for probes, once for each state of the links."""
+    def prepare(self) -> dict[str, list[str]]:
+        """Ready the nodes, once for each state of the links. Returns their prefixes with several paths."""
         if self._multipath is None:
-            self._multipath = {prefix for device in self.devices for prefix in self.call(device, "prepare")}
+            self._multipath = {device: self.call(device, "prepare") for device in self.devices}
         return self._multipath
 
-    def has_several_paths(self, traffic: Traffic) -> bool:
-        """Whether a router may balance this traffic, or its answer, over equal-cost paths."""
-        own = [address for address, nodes in self.owners.items() if traffic.sender in nodes]
-        ends = [traffic.to, *([traffic.source] if traffic.source else own)]
-        if traffic.receiver:
-            ends += [address for address, nodes in self.owners.items() if traffic.receiver in nodes]
-        return any(
-            prefix == "default" or end in ip_network(prefix) for prefix in self.prepare() for end in ends
-        )
+    def balancers(self, traffic: Traffic) -> list[str]:
+        """The routers that may share this traffic, or its answer, among equal-cost paths."""
+        nodes = {traffic.receiver} if traffic.source else {traffic.receiver, traffic.sender}
+        ends = [
+            traffic.to,
+            traffic.source,
+            *(address for address, held in self.owners.items() if held & nodes),
+        ]
+        return [
+            device
+            for device, prefixes in self.prepare().items()
+            if any(each == "default" or end in ip_network(each) for each in prefixes for end in ends if end)
+        ]
 
     def receivers(self, traffic: Traffic) -> list[str]:
         """Who may take the traffic in. The agent's config has no say, so a local loopback earns nothing."""
@@ -76,7 +80,7 @@ class Bench:
             version, held = traffic.to.version, None if is_vty else port
             self.call(node, "listen", protocol=traffic.protocol, version=version, port=held, echoed=echoed)
 
-    def open(self, traffic: Traffic, token: str, *, reshuffle: bool = False) -> tuple[bool, str]:
+    def open(self, traffic: Traffic, token: str) -> tuple[bool, str]:
         """Ready a sender. Returns whether its source is spoofed, and why it cannot send, if so."""
         stream = {
             "token": token,
@@ -89,7 +93,7 @@ class Bench:
             "size": traffic.size,
         }
         foreign = traffic.source is not None and traffic.sender not in self.owners.get(traffic.source, ())
-        opened = self.call(traffic.sender, "open", stream=stream, may_spoof=foreign, reshuffle=reshuffle)
+        opened = self.call(traffic.sender, "open", stream=stream, may_spoof=foreign)
         return opened["spoofed"], opened["obstacle"]
 
     @contextlib.contextmanager

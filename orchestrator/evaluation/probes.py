@@ -1,6 +1,7 @@
 """Runs probes: sends real packets and judges what became of them."""
 
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -26,6 +27,8 @@ class _Copy:
     """One flow of a probe. A probe has several where the network could send them different ways."""
 
     probe: Probe
+    # Copies of ICMP have no ports to differ in, so each is sent with the routers' hashes seeded anew.
+    shuffle: int
     token: str = field(default_factory=new_token)
     two_way: bool = False
     obstacle: str = ""
@@ -48,15 +51,18 @@ class _Copy:
 
 
 def run_probes(bench: Bench, probes: Sequence[Probe]) -> list[Outcome]:
-    groups = [[_Copy(probe) for _ in range(_copies(bench, probe))] for probe in probes]
+    groups = [_copies(bench, probe) for probe in probes]
     for batch in _batches(groups):
         _exchange(bench, batch)
     return [_judge(bench, copies) for copies in groups]
 
 
-def _copies(bench: Bench, probe: Probe) -> int:
+def _copies(bench: Bench, probe: Probe) -> list[_Copy]:
     one_connection = probe.protocol == "tcp" and probe.source_port
-    return _COPIES if bench.has_several_paths(probe) and not one_connection else 1
+    if one_connection or not bench.balancers(probe):
+        return [_Copy(probe, 0)]
+    portless = probe.protocol == "icmp" or probe.source_port
+    return [_Copy(probe, number if portless else 0) for number in range(1, _COPIES + 1)]
 
 
 def _batches(groups: list[list[_Copy]]) -> Iterator[list[_Copy]]:
@@ -76,7 +82,7 @@ def _exchange(bench: Bench, copies: list[_Copy]) -> None:
     spread = len(copies) > len(probes)
     with bench.exchange(probes, tap=True, spread=spread) as sightings:
         for copy in copies:
-            spoofed, copy.obstacle = bench.open(copy.probe, copy.token, reshuffle=spread)
+            spoofed, copy.obstacle = bench.open(copy.probe, copy.token)
             copy.two_way = not (spoofed or copy.probe.one_way)
         for probe in probes:
             asking = [copy.token for copy in copies if copy.probe is probe and copy.two_way]
@@ -91,8 +97,12 @@ def _exchange(bench: Bench, copies: list[_Copy]) -> None:
 def _try(bench: Bench, copies: list[_Copy], wait: float) -> None:
     if not copies:
         return
-    for sender in {copy.probe.sender for copy in copies}:
-        own = [copy for copy in copies if copy.probe.sender == sender]
+    together: dict[tuple[str, int], list[_Copy]] = {}
+    for copy in copies:
+        together.setdefault((copy.probe.sender, copy.shuffle), []).append(copy)
+    for (sender, shuffle), own in together.items():
+        for router in {router for copy in own for router in bench.balancers(copy.probe)} if shuffle else ():
+            bench.call(router, "reshuffle", seed=zlib.crc32(f"{router} {shuffle}".encode()) or 1)
         connecting = [copy.token for copy in own if copy.connects]
         bench.call(sender, "send", tokens=[copy.token for copy in own], connecting=connecting)
     # Twice, because UDP is answered, and TCP's data sent, only once we have seen the first half.

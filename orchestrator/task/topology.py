@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from orchestrator.ios.names import interface_name, is_physical
 from orchestrator.task.strict import Problem, Strict, Text, suggestion
 
 MAX_NODES = 256
@@ -53,8 +54,6 @@ def unknown_node(name: str, nodes: Sequence[str]) -> str:
 
 
 def _endpoint(text: str, nodes: Sequence[str]) -> Endpoint:
-    from orchestrator.ios.names import interface_name, is_physical
-
     text = " ".join(text.split())
     named = [node for node in nodes if text.startswith((f"{node} ", f"{node}:"))]
     if not named:

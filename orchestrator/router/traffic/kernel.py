@@ -6,12 +6,11 @@ import os
 import random
 import socket
 import struct
-import subprocess
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.errors import LabError
+from orchestrator.router.system import System
 
 _EXPERIMENTAL_ETHERTYPE = 0x88B5
 # There and back through a dozen nodes, with address resolution at each.
@@ -22,8 +21,8 @@ _HASH_POLICIES = [Path(f"/proc/sys/net/{version}/fib_multipath_hash_policy") for
 _HASH_SEED = Path("/proc/sys/net/ipv4/fib_multipath_hash_seed")
 
 
-def forget_neighbours() -> None:
-    _ip("neigh", "flush", "all")
+def forget_neighbours(system: System) -> None:
+    system.run(["ip", "neigh", "flush", "all"])
 
 
 def forget_connections() -> None:
@@ -32,8 +31,8 @@ def forget_connections() -> None:
         netlink.send(struct.pack("=IHHIIBBH", 20, _CONNTRACK_DELETE, 1, 0, 0, socket.AF_UNSPEC, 0, 0))
 
 
-def multipath_prefixes() -> list[str]:
-    routes = json.loads(_ip("-json", "route", "show", "table", "all") or "[]")
+def multipath_prefixes(system: System) -> list[str]:
+    routes = json.loads(system.run(["ip", "-json", "route", "show", "table", "all"]) or "[]")
     return [route["dst"] for route in routes if len(route.get("nexthops", ())) > 1]
 
 
@@ -50,10 +49,10 @@ def spreading() -> Iterator[None]:
             path.write_text(value)
 
 
-def reshuffle_paths() -> None:
-    """For the node's own ICMP, which has no ports to vary. Linux has the seed from 6.11 on."""
+def reshuffle_paths(seed: int) -> None:
+    """For ICMP, which has no ports to vary. Linux has the seed from 6.11 on."""
     with contextlib.suppress(OSError):
-        _HASH_SEED.write_text(str(random.randrange(1, 2**31)))
+        _HASH_SEED.write_text(str(seed))
 
 
 @contextlib.contextmanager
@@ -80,10 +79,3 @@ def carried_through() -> Iterator[None]:
 def close_later(packet_socket: socket.socket) -> None:
     """Closing a packet socket waits for every processor, which takes tens of milliseconds."""
     threading.Thread(target=packet_socket.close, daemon=True).start()
-
-
-def _ip(*arguments: str) -> str:
-    done = subprocess.run(["ip", *arguments], capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise LabError(f"ip {' '.join(arguments)} failed: {done.stderr.strip()}")
-    return done.stdout

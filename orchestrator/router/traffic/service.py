@@ -7,21 +7,18 @@ import contextlib
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any, Protocol
+from typing import Any
 
 from orchestrator.errors import LabError
+from orchestrator.router.system import System
 from orchestrator.router.traffic import kernel, pacing
 from orchestrator.router.traffic.packets import Stream
 from orchestrator.router.traffic.sending import Sender, is_local
 from orchestrator.router.traffic.watching import Arrival, Receiver, Sighting, Tap, listener
 
 
-class Namespace(Protocol):
-    def entered(self) -> contextlib.AbstractContextManager[object]: ...
-
-
 class Traffic:
-    def __init__(self, system: Namespace) -> None:
+    def __init__(self, system: System) -> None:
         self._system = system
         self._held = contextlib.ExitStack()
         self._senders: dict[str, Sender] = {}
@@ -31,9 +28,8 @@ class Traffic:
 
     def prepare(self) -> list[str]:
         """Forget neighbours learnt under an older config. Returns the prefixes with several paths."""
-        with self._inside():
-            kernel.forget_neighbours()
-            return kernel.multipath_prefixes()
+        kernel.forget_neighbours(self._system)
+        return kernel.multipath_prefixes(self._system)
 
     def begin(self, tap: bool, spread: bool, forget_connections: bool) -> None:
         with self._inside():
@@ -54,14 +50,16 @@ class Traffic:
                 self._held.enter_context(listener(protocol, version, port))
             self._echoed.update(echoed)
 
-    def open(self, stream: dict[str, Any], may_spoof: bool, reshuffle: bool = False) -> dict[str, Any]:
+    def open(self, stream: dict[str, Any], may_spoof: bool) -> dict[str, Any]:
         with self._inside():
             spoofed = may_spoof and not is_local(stream["source"])
-            if reshuffle:
-                kernel.reshuffle_paths()
             sender = self._held.enter_context(contextlib.closing(Sender(Stream(**stream), spoofed=spoofed)))
             self._senders[sender.stream.token] = sender
             return {"spoofed": spoofed, "obstacle": sender.obstacle}
+
+    def reshuffle(self, seed: int) -> None:
+        with self._inside():
+            kernel.reshuffle_paths(seed)
 
     def send(self, tokens: list[str], connecting: list[str]) -> None:
         """Send a packet of each stream, and open a TCP connection for those that are `connecting`."""
