@@ -63,7 +63,10 @@ class Unsupported(Rejected):
     verdict: Verdict = "unsupported"
 
     def __init__(self, what: str) -> None:
-        super().__init__(f"% Unsupported: {what} is valid IOS, but this router does not emulate it.")
+        # Ansible takes a reply for a failure only if it starts like one of IOS's.
+        super().__init__(
+            f"% Error: unsupported: {what}. That is valid IOS, but this router does not emulate it."
+        )
 
 
 @dataclass(frozen=True)

@@ -47,10 +47,14 @@ class Edit:
         block = block or self.block
         command = parsed.command
         if command.keeps != "yes" and self.form == "no":
-            block.entries[parsed.key] = Entry(parsed, negated=True)
+            self.deny(parsed, block)
         elif block.entries.pop(parsed.key, None) is None and command.key:
             given = {t.atom.name: t.value for t in parsed.tokens if t.atom.value and t.text in parsed.key}
             block.discard(entry for entry in block.all(command) if given.items() <= entry.args.items())
+
+    def deny(self, parsed: Parsed, block: Block | None = None) -> None:
+        """Store the `no` form."""
+        (block or self.block).entries[parsed.key] = Entry(parsed, negated=True)
 
     def apply(self, parsed: Parsed) -> Entry | None:
         if parsed.command.prepare:

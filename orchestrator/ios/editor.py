@@ -127,6 +127,7 @@ class Editor:
         prefix = _FORM.match(line)
         form: Form = "yes" if not prefix else "no" if prefix[1].lower() == "no" else "default"
         failures: list[NoMatch] = []
+        found: list[tuple[int, Parsed]] = []
         for depth in reversed(range(len(self._frames))):
             try:
                 parsed = parse(
@@ -135,11 +136,15 @@ class Editor:
             except NoMatch as error:
                 failures.append(error)
                 continue
-            # A mistake in a command of this mode is not the start of some unsupported global one.
-            if parsed.command.verdict == "unsupported" and _got_further(failures, line, parsed):
+            # A mistake in a command of this mode is not the start of some loosely known global one.
+            if not (_is_loose(parsed) and _got_further(failures, line, parsed)):
+                found.append((depth, parsed))
+            if not _is_loose(parsed):
                 break
-            return self._apply(depth, parsed, form, _indent(line))
-        raise max(failures, key=lambda failure: failure.column)
+        if not found:
+            raise max(failures, key=lambda failure: failure.column)
+        depth, parsed = max(found, key=lambda each: len(each[1].tokens))
+        return self._apply(depth, parsed, form, _indent(line))
 
     def _apply(self, depth: int, parsed: Parsed, form: Form, indent: int) -> Outcome:
         command, frame = parsed.command, self._frames[depth]
@@ -171,7 +176,13 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def _is_loose(parsed: Parsed) -> bool:
+    """Only the line's first words were recognised, so another mode may know it better."""
+    last = parsed.tokens[-1].atom.value
+    return parsed.command.verdict != "implemented" and last is not None and last.span == "rest"
+
+
 def _got_further(failures: list[NoMatch], line: str, parsed: Parsed) -> bool:
-    last = parsed.tokens[-1]
-    known = len(line.rstrip()) - (len(last.text) if last.atom.value else 0)
-    return any(failure.column > known for failure in failures)
+    known = len(line.rstrip()) - len(parsed.tokens[-1].text)
+    rest_starts = known + len(parsed.tokens[-1].text.split()[0])
+    return any(failure.column > rest_starts for failure in failures)

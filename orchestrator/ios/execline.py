@@ -33,6 +33,11 @@ def parse_exec(line: str) -> ExecLine:
     return ExecLine(parsed, output_filter)
 
 
+def asks_nothing(line: str) -> bool:
+    """Blank, a comment, or the `end` that scripts send whatever the mode."""
+    return line.strip().lower() in ("", "end", "\x1a") or line.lstrip().startswith("!")
+
+
 def is_show(line: str) -> bool:
     return bool(_SHOW.match(line))
 

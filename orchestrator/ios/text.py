@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from orchestrator.ios.command import Rejected, Verdict
 from orchestrator.ios.editor import Editor, Outcome
-from orchestrator.ios.execline import parse_exec, starts_configuring, without_do
+from orchestrator.ios.execline import asks_nothing, parse_exec, starts_configuring, without_do
 from orchestrator.ios.features.interface import add_ports
 from orchestrator.ios.tree import Config
 
@@ -67,6 +67,8 @@ def apply_commands(config: Config, commands: Iterable[str]) -> list[Line]:
 
 
 def _judge_exec(text: str) -> Outcome:
+    if asks_nothing(text):
+        return Outcome()
     try:
         return Outcome(parse_exec(text).parsed.command.verdict)
     except Rejected as error:

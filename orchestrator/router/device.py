@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import TypeVar, cast
 
 from orchestrator.errors import LabError
-from orchestrator.ios.features.system import HOSTNAME, IP_ROUTING
-from orchestrator.ios.text import Line, load_config
+from orchestrator.ios.features.system import BOOTSTRAP, HOSTNAME, IP_ROUTING
+from orchestrator.ios.text import Line, Loaded, apply_commands, load_config
+from orchestrator.ios.tree import Config
 from orchestrator.router.feature import Feature, feature_classes
 from orchestrator.router.frr import Frr
 from orchestrator.router.links import Links
@@ -51,14 +52,25 @@ class Router:
         return cast(F, self.features[kind])
 
     def boot(self, text: str) -> list[Line]:
-        """Replace the whole config. Lines that fail are left out, as at IOS's boot, and returned."""
+        """Start from this config. Lines that fail are left out, as at IOS's boot, and returned."""
         with self.lock:
-            loaded = load_config(text, self.config.ports)
-            self.config.entries, self.config.notes = loaded.config.entries, loaded.config.notes
+            config, lines = self.load(text)
+            self.replace(config)
             self.startup_config = self.config.render()
+        return [line for line in lines if line.failed]
+
+    def load(self, text: str) -> Loaded:
+        """What the config would be if `text` were all of it."""
+        loaded = load_config(text, self.config.ports)
+        apply_commands(loaded.config, BOOTSTRAP)
+        return loaded
+
+    def replace(self, config: Config) -> None:
+        with self.lock:
+            # In place, since open sessions hold the tree.
+            self.config.entries, self.config.notes = config.entries, config.notes
             self.changed()
             self.sync()
-        return [line for line in loaded.lines if line.failed]
 
     def terminal(self) -> Session:
         return Session(self)

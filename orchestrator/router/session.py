@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from orchestrator.ios.command import EXEC, Rejected, Verdict
 from orchestrator.ios.editor import Editor
-from orchestrator.ios.execline import parse_exec, starts_configuring, without_do
+from orchestrator.ios.execline import asks_nothing, parse_exec, starts_configuring, without_do
 from orchestrator.ios.parser import NoMatch, completions
 from orchestrator.ios.reply import Failure, Reply
 from orchestrator.router.feature import handlers
@@ -83,7 +83,7 @@ class Session:
         return outcome.message, outcome.verdict
 
     def _execute(self, line: str) -> str:
-        if not line.strip() or line.lstrip().startswith("!"):
+        if asks_nothing(line):
             return ""
         parsed, output_filter = parse_exec(line)
         if parsed.command.verdict == "inert":

@@ -12,7 +12,8 @@ TEXT = Command((), "<text:line>", "A line of an inert block", "inert")
 
 def store(block: Entry, text: str, depth: int, seen: Counter[str]) -> None:
     check_text(text)
-    if text.startswith("no ") and block.entries.pop((text[3:], "1"), None):
+    if text.startswith("no ") and (text[3:], "1") in block.entries:
+        del block.entries[text[3:], "1"]
         return
     # A certificate may hold the same row twice, yet entering a block again must add nothing.
     seen[text] += 1

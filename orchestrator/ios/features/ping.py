@@ -21,7 +21,8 @@ TRACEROUTE = Command(
 )
 TELNET = Command(
     EXEC,
-    "telnet (<target:ipv4> | <target:ipv6> | <host:word>) [<port:1-65535> | <service:www|telnet|bgp|ftp|smtp|domain>] "
+    "telnet (<target:ipv4> | <target:ipv6> | <host:word>) "
+    "[<port:1-65535> | <service:www|telnet|bgp|ftp|smtp|domain>] "
     "{/source-interface <interface:interface> | /ipv4 | /ipv6 | ~/vrf}",
     "Open a TCP connection, say whether it opened, and close it",
     read_only=True,

@@ -87,7 +87,8 @@ def _describe(router: Router, interface: Interface, counts: dict[str, int]) -> l
         else f"  Hardware is {interface.kind}",
         *([f"  Description: {interface.description}"] if interface.description else []),
         *(f"  Internet address is {address}" for address in interface.addresses[:1]),
-        f"  MTU {interface.mtu} bytes, BW {interface.kbps} Kbit/sec, DLY {_DELAYS.get(interface.kind, 10)} usec,",
+        f"  MTU {interface.mtu} bytes, BW {interface.kbps} Kbit/sec, "
+        f"DLY {_DELAYS.get(interface.kind, 10)} usec,",
         "     reliability 255/255, txload 1/255, rxload 1/255",
         f"  Encapsulation {encapsulation}",
         *(["  Auto Duplex, Auto Speed, link type is auto, media type is virtual"] if ethernet else []),

@@ -139,7 +139,8 @@ def _ping(session: Session, args: Args) -> str:
     return "\n".join(
         [
             "Type escape sequence to abort.",
-            f"Sending {count}, {size}-byte ICMP Echos to {upper(target)}, timeout is {args.get('timeout', 2)} seconds:",
+            f"Sending {count}, {size}-byte ICMP Echos to {upper(target)}, "
+            f"timeout is {args.get('timeout', 2)} seconds:",
             *([f"Packet sent with a source address of {upper(source)}"] if source else []),
             *(["Packet sent with the DF bit set"] if "df-bit" in args else []),
             *(marks[at : at + 70] for at in range(0, count, 70)),

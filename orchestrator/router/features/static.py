@@ -1,4 +1,4 @@
-"""Static routes: through staticd on a router, and straight into the kernel on a device that does not route."""
+"""Static routes: through staticd, or straight into the kernel on a device that does not route."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -49,7 +49,9 @@ class Static(Feature):
         system.batch("ip", commands)
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:
-        named = {(r.prefix, r.next_hop): r.interface for r in self._usable() if r.interface and r.next_hop}
+        named: dict[object, str | None] = {
+            (r.prefix, r.next_hop): r.interface for r in self._usable() if r.interface and r.next_hop
+        }
 
         def as_typed(route: Route) -> Route:
             paths = (

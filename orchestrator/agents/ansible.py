@@ -1,0 +1,68 @@
+"""The baseline that is no agent: a playbook, run over SSH."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from orchestrator.agents.protocol import Assignment, Outcome, conclude
+from orchestrator.agents.specs import AnsibleSpec
+from orchestrator.errors import InputError
+from orchestrator.shipping import shipped
+from orchestrator.task.catalog import Entry
+from orchestrator.task.document import parse_data, read_text
+from orchestrator.task.sealed import IDENTITY_VARIABLE, PASSPHRASE_VARIABLE
+
+
+def playbook_for(spec: AnsibleSpec, folder: Path, entry: Entry) -> Path | None:
+    """The user's own playbook, or else the one that ships with the task."""
+    if spec.playbook:
+        return folder / spec.playbook
+    path = shipped("playbooks") / f"{entry.id}.yml"
+    return path if entry.shipped and path.is_file() else None
+
+
+def files_of(playbook: Path) -> list[Path]:
+    """The playbook, and what Ansible finds beside it."""
+    folders = [playbook.with_name(name) for name in ("roles", "group_vars", "host_vars", "templates")]
+    if playbook.is_relative_to(shipped("playbooks")):
+        folders = [shipped("playbooks") / "roles"]
+    beside = [
+        playbook.with_suffix(".vars.yml"),
+        *(path for each in folders for path in sorted(each.rglob("*"))),
+    ]
+    return [playbook, *filter(Path.is_file, beside)]
+
+
+def variables_of(playbook: Path) -> dict[str, Any]:
+    """As written for seed 0."""
+    path = playbook.with_suffix(".vars.yml")
+    variables = parse_data(read_text(path), str(path)) if path.is_file() else {}
+    if not isinstance(variables, dict):
+        raise InputError(f"{path}: write the variables as a mapping of names to values")
+    return variables
+
+
+@dataclass(frozen=True)
+class AnsibleAgent:
+    playbook: Path
+    variables: dict[str, Any]
+
+    def run(self, assignment: Assignment) -> Outcome:
+        from orchestrator.ani.ssh import serve_ssh
+        from orchestrator.lab.provision.playbook import play
+
+        ani = assignment.ani
+        with serve_ssh(ani) as ssh:
+            logins = {name: ssh.logins[name] for name in ani.briefing.topology.of_kind("router")}
+            played = play(
+                self.playbook,
+                logins,
+                self.variables,
+                roles=shipped("playbooks") / "roles",
+                hidden=(IDENTITY_VARIABLE, PASSPHRASE_VARIABLE),
+                cancelled=ani.is_over,
+            )
+        assignment.logs["ansible"] = played.log
+        if played.succeeded:
+            return conclude(ani)
+        return conclude(ani, "crashed", "; ".join(played.failures) or played.log.strip()[-500:])

@@ -1,0 +1,16 @@
+import click
+
+
+@click.command("shell")
+@click.argument("task")
+@click.argument("device", required=False)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Work on this variant of the task.")
+def command(task: str, device: str | None, seed: int) -> None:
+    """Work on a task yourself, at the routers' prompts."""
+    from pathlib import Path
+
+    from orchestrator.pipeline.shell import run_shell
+    from orchestrator.task.catalog import load
+    from orchestrator.task.variants import variant
+
+    run_shell(variant(load(task, Path.cwd()).task, seed), device)

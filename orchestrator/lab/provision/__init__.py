@@ -1,0 +1,1 @@
+"""Pushing startup configs and collecting final ones through the tools that operators use."""
