@@ -123,7 +123,7 @@ class FastClock(RealClock):
         unacknowledged = [thread for thread in timed if shared[thread * _WORDS + _UNACKNOWLEDGED]]
         limit = self._limit_for(unacknowledged)
         target = min(wanted, end, limit)
-        shared[_OFFSET] += max(0, target - self._now())
+        shared[_OFFSET] += max(0, int(target) - self._now())
         now = self._now()
         for thread in {*unacknowledged, *(each for each in timed if shared[each * _WORDS + _DUE] <= now)}:
             self._signal_thread(self._threads.processes[thread], thread, signal.SIGURG)

@@ -181,14 +181,15 @@ def test_switches_in_a_loop_neither_flood_nor_miss_a_spare_link():
 
 
 _AS_USER = """
-import json, os, sys
+import os
 from orchestrator.lab.embedded import library
 from orchestrator.lab.embedded.sandbox import Sandbox
 from orchestrator.rpc.client import Client
 
 config = "interface Loopback0\\n ip address 10.0.0.1 255.255.255.0\\nip route 10.1.0.0 255.255.0.0 Null0"
 lab = Client(Sandbox().connect)
-lab.call("boot", nodes=[dict(name="R1", kind="router", ports={}, config=config)], links=[], library=str(library.find()))
+router = dict(name="R1", kind="router", ports={}, config=config)
+lab.call("boot", nodes=[router], links=[], library=str(library.find()))
 lab.call("wait", seconds=100_000)
 terminal, _ = lab.call("call", node=0, method="open_terminal", params={})
 reply = lab.call("call", node=0, method="send", params=dict(terminal=terminal, line="show ip route static"))
