@@ -173,7 +173,9 @@ def test_a_flood_is_cut_and_the_report_says_so(visit, tmp_path):
 
 
 def test_writes_are_found_however_they_came(visit, tmp_path):
-    batch = {"devices": {"R2": {"results": [{"command": "ip rout", "status": "error", "message": "% Incomplete"}]}}}
+    batch = {
+        "devices": {"R2": {"results": [{"command": "ip rout", "status": "error", "message": "% Incomplete"}]}}
+    }
     transcript = [
         Entry(kind="call", method="ssh", params={"device": "R1", "command": "show version"}),
         Entry(kind="call", method="ssh", params={"device": "R1", "command": "shutdown"}),
@@ -182,5 +184,7 @@ def test_writes_are_found_however_they_came(visit, tmp_path):
     with visit(store(tmp_path, [(trial(), Artefacts(transcript=transcript))])) as page:
         page.locator(".cell").click()
         page.get_by_role("button", name="Writes").click()
-        expect(page.locator(".transcript li")).to_have_text([re.compile("shutdown"), re.compile("% Incomplete")])
+        expect(page.locator(".transcript li")).to_have_text(
+            [re.compile("shutdown"), re.compile("% Incomplete")]
+        )
         expect(page.locator(".transcript .wrong")).to_have_count(1)
