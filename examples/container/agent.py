@@ -21,7 +21,9 @@ def call(method, **params):
 def ask(prompt):
     model = http.client.HTTPConnection("model")
     model.sock = connect("MODEL_SOCKET")
-    model.request("POST", "/v1/chat/completions", json.dumps({"messages": [{"role": "user", "content": prompt}]}))
+    model.request(
+        "POST", "/v1/chat/completions", json.dumps({"messages": [{"role": "user", "content": prompt}]})
+    )
     return json.load(model.getresponse())["choices"][0]["message"]["content"]
 
 

@@ -1,7 +1,6 @@
 """Which writes wait for a person's yes (section 7 of the draft)."""
 
 import os
-import re
 import termios
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
@@ -9,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from orchestrator.ani.slots import slot
+from orchestrator.ios.execline import without_do
 from orchestrator.task.strict import Strict
 
 # Shows a question, and gives the answer or None when nobody is there.
@@ -53,8 +53,7 @@ class Approval(Strict):
         """Whether a line that is not read-only must be approved."""
         if self.writes != "high-impact":
             return self.writes == "all"
-        # Real IOS also has `do-exec`.
-        words = re.sub(r"^\s*do(-\w*)?\s", "", line.lower()).split()
+        words = (without_do(line) or line).lower().split()
         return any(_begins(words, rule.lower().split()) for rule in (*self.rules, *self.extra_rules))
 
 
@@ -75,7 +74,10 @@ def question(subject: str, device: str, lines: Sequence[str], held: Sequence[str
 def ask_at_terminal(text: str, terminal: str = "/dev/tty") -> bool | None:
     """Ask on a terminal device, one question at a time, since workers share it."""
     try:
-        with slot(terminal), os.fdopen(os.open(terminal, os.O_RDWR | os.O_NOCTTY), "r+b", buffering=0) as device:
+        with (
+            slot(terminal),
+            os.fdopen(os.open(terminal, os.O_RDWR | os.O_NOCTTY), "r+b", buffering=0) as device,
+        ):
             # A key pressed earlier is no answer to this question.
             termios.tcflush(device, termios.TCIFLUSH)
             device.write(f"\n{text}\nApprove? [y/N] ".encode())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from orchestrator.agents.models.chat import ToolCall
 from orchestrator.ani.journal import plain
 
-_FENCE = re.compile(r"^[ \t]*```[ \t]*([^\n`]*)\n(.*?)(?:^[ \t]*```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*```[ \t]*([^\n`]*)\n(.*?)(?:^[ \t]*```[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE)
 _ACTION = re.compile(r'```action\s*|(?:```\w*\s*|<tool_call>\s*)?(?=\{\s*"(?:tool|name)"\s*:)')
 
 
