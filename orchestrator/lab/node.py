@@ -12,12 +12,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.errors import LabError
+from orchestrator.ios.command import Rejected
 from orchestrator.ios.reply import Terminal
 from orchestrator.lab import timers
 from orchestrator.lab.kernel import Kernel
 from orchestrator.lab.settling import Sample
 from orchestrator.lab.usage import Usage
 from orchestrator.router.device import Router
+from orchestrator.router.features.files import store
 from orchestrator.router.system import System
 from orchestrator.router.traffic.service import Traffic
 from orchestrator.rpc.messages import METHOD_NOT_FOUND, RpcError
@@ -69,8 +71,14 @@ class Node:
     def running_config(self) -> str:
         return self._router.running_config()
 
-    def put_file(self, name: str, content: str) -> None:
-        self._router.files[name] = base64.b64decode(content)
+    def put_file(self, name: str, content: str) -> str | None:
+        """Why the device refused the file, if it did."""
+        try:
+            with self._router.lock:
+                store(self._router, name, base64.b64decode(content))
+        except Rejected as refusal:
+            return str(refusal)
+        return None
 
     def get_file(self, name: str) -> str | None:
         content = self._router.files.get(name)

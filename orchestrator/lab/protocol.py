@@ -39,7 +39,7 @@ class Lab(Protocol):
     def running_config(self, device: str) -> str: ...
 
     def put_file(self, device: str, name: str, content: bytes) -> None:
-        """Store a file in the device's flash."""
+        """Store a file in the device's flash. InputError if it has no room."""
 
     def get_file(self, device: str, name: str) -> bytes | None:
         """A file in the device's flash, or None."""

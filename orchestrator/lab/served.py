@@ -51,7 +51,8 @@ class ServedLab(Lab):
         return str(self.call(device, "running_config"))
 
     def put_file(self, device: str, name: str, content: bytes) -> None:
-        self.call(device, "put_file", name=name, content=base64.b64encode(content).decode())
+        if reason := self.call(device, "put_file", name=name, content=base64.b64encode(content).decode()):
+            raise InputError(reason)
 
     def get_file(self, device: str, name: str) -> bytes | None:
         content = self.call(device, "get_file", name=name)

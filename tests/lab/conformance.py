@@ -11,6 +11,7 @@ import pytest
 
 from orchestrator.errors import InputError, LabError
 from orchestrator.lab.launch import boot_lab, open_lab
+from orchestrator.router.features.files import FLASH_BYTES
 from tests.labs import configure, link, make_task, pings, show
 
 SERIAL = "R1 S0/0 <-> Far end.2 S0/0"
@@ -96,6 +97,10 @@ class Conformance:
         lab.put_file("R1", "../odd name", bytes(range(256)))
         assert lab.get_file("R1", "../odd name") == bytes(range(256))
         assert lab.get_file(FAR, "../odd name") is None
+
+    def test_a_full_flash_is_no_fault_of_the_lab(self, lab):
+        with pytest.raises(InputError, match="No space"):
+            lab.put_file("R1", "large", bytes(FLASH_BYTES + 1))
 
     def test_lab_time_passes(self, lab):
         before = lab.now()
