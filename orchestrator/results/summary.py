@@ -49,14 +49,14 @@ def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
 
 
 def summarise_comparison(comparison: Comparison) -> Summary:
-    header = ["A", "B", "Verdict", "Mean A", "Mean B", "A - B", "95% interval", "p", "Tasks won-tied-lost"]
+    header = ["A", "B", "Distinguishable", "A - B", "95% interval", "p", "Mean A", "Mean B", "Won-tied-lost"]
     rows = [_difference_row(difference) for difference in comparison.differences]
     context = [
         "Paired on the trials that both have scored, and clustered by task. "
         "p is adjusted for the number of pairs (Holm); under 0.05, the two are distinguishable. "
         "That takes at least six tasks on which they differ."
     ]
-    table = Table(f"Differences in the {comparison.metric} score", header, rows, labels=3)
+    table = Table(f"Differences in the {comparison.metric} score", header, rows, labels=2)
     return Summary([table], context, comparison.warnings)
 
 
@@ -65,12 +65,12 @@ def _difference_row(pair: Difference) -> list[str]:
     return [
         pair.first,
         pair.second,
-        f"distinguishable: {better} is better" if pair.distinguishable else "not distinguishable",
-        score(pair.first_mean),
-        score(pair.second_mean),
+        f"yes, {better} is better" if pair.distinguishable else "no",
         f"{pair.difference:+.2f}",
         ABSENT if pair.low is None else f"{pair.low:+.2f} to {pair.high:+.2f}",
         "<0.001" if pair.p < 0.001 else f"{pair.p:.3f}",
+        score(pair.first_mean),
+        score(pair.second_mean),
         f"{pair.wins}-{pair.tasks - pair.wins - pair.losses}-{pair.losses}",
     ]
 

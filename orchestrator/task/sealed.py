@@ -3,10 +3,9 @@
 import io
 import os
 import tarfile
-import tempfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -66,16 +65,6 @@ def extract(files: Mapping[str, bytes], folder: Path) -> None:
             (folder / parent).mkdir(mode=0o700, exist_ok=True)
         (folder / name).touch(mode=0o600)
         (folder / name).write_bytes(content)
-
-
-@contextmanager
-def unsealed(path: Path) -> Iterator[Path]:
-    """A private, short-lived folder of the files, for what cannot read them from memory."""
-    files = read(path)
-    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-    with tempfile.TemporaryDirectory(prefix="netconfbench-", dir=memory) as folder:
-        extract(files, Path(folder))
-        yield Path(folder)
 
 
 def _pack(folder: Path) -> bytes:

@@ -73,7 +73,7 @@ def test_compare_tells_real_differences_from_chance():
         ("good", "bad"): (0.75, True),
         ("close", "bad"): (0.5, False),
     }
-    assert "distinguishable: B is better" in call("compare run:bad run:good")
+    assert "yes, B is better" in call("compare run:bad run:good")
 
 
 @pytest.mark.parametrize(("tasks", "verdict"), [(1, False), (5, False), (6, True)])

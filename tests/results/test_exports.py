@@ -83,3 +83,12 @@ def test_every_form_says_what_was_measured(capsys):
 
 def test_rounding_never_makes_a_perfect_score():
     assert [score(x) for x in (0.998, 0.002, 0.9999999, 0, None)] == ["0.99", "0.01", "1.00", "0.00", "-"]
+
+
+def test_a_narrow_terminal_splits_a_table_and_breaks_no_name(capsys, monkeypatch):
+    for name, value in {"TTY_COMPATIBLE": "1", "TERM": "xterm", "COLUMNS": "60"}.items():
+        monkeypatch.setenv(name, value)
+    agents = [f"a-long-name-{n}" for n in range(6)]
+    print_table(results(**{agent: [1] for agent in agents}))
+    headers = [line for line in capsys.readouterr().out.splitlines() if "Task" in line]
+    assert [[agent for agent in agents if agent in line] for line in headers] == [agents[:3], agents[3:]]
