@@ -26,6 +26,12 @@ class Setting:
     undo: str | None = field(default=None, compare=False)
     # False for a line that matters only if its daemon runs anyway, such as a route map's.
     starts: bool = field(default=True, compare=False)
+    # A new line of the same context and slot overwrites this one, so nothing is undone in between.
+    slot: str = field(default="", compare=False)
+    # Undone after the new lines are in, as a list that old lines may still refer to must be.
+    late: bool = field(default=False, compare=False)
+    # When this changes, the line is undone and sent again.
+    basis: str = ""
 
     @property
     def undone(self) -> str:
@@ -36,6 +42,32 @@ class Setting:
 
 class _NotTaken(LabError):
     """A daemon refused a line."""
+
+
+_Line = tuple[tuple[str, ...], str]
+
+
+def _changes(old: list[Setting], wanted: list[Setting]) -> list[_Line]:
+    """The commands, each with its context, that lead from one configuration to another."""
+    kept = set(old) & set(wanted)
+    gone = [setting for setting in reversed(old) if setting not in kept]
+    new = [setting for setting in wanted if setting not in kept]
+    if old and any(setting.undo == RESTART for setting in gone + new):
+        raise _NotTaken("the daemon must restart")
+    blocks_gone = {(*setting.context, setting.line) for setting in gone}
+    overwritten = {(setting.context, setting.slot, setting.basis) for setting in new if setting.slot}
+    undo = [
+        setting
+        for setting in gone
+        if setting.undone
+        and (setting.context, setting.slot, setting.basis) not in overwritten
+        and not any(setting.context[: depth + 1] in blocks_gone for depth in range(len(setting.context)))
+    ]
+    return [
+        *((setting.context, setting.undone) for setting in undo if not setting.late),
+        *((setting.context, setting.line) for setting in new),
+        *((setting.context, setting.undone) for setting in undo if setting.late),
+    ]
 
 
 class Frr:
@@ -108,20 +140,8 @@ class Frr:
 
     def _update(self, name: str, settings: list[Setting]) -> None:
         old = self._applied.get(name, [])
-        kept = set(old) & set(settings)
-        gone = [setting for setting in reversed(old) if setting not in kept]
-        blocks_gone = {(*setting.context, setting.line) for setting in gone}
-        undo = [
-            (setting.context, setting.undone)
-            for setting in gone
-            if setting.undone
-            and not any(setting.context[: depth + 1] in blocks_gone for depth in range(len(setting.context)))
-        ]
-        new = [setting for setting in settings if setting not in kept]
         try:
-            if old and any(setting.undo == RESTART for setting in gone + new):
-                raise _NotTaken(f"{name} must restart")
-            self._configure(name, undo + [(setting.context, setting.line) for setting in new])
+            self._configure(name, _changes(old, settings))
         except _NotTaken:
             # A daemon that takes a configuration from scratch may still refuse the way there.
             if not old or name == ZEBRA:
@@ -129,7 +149,7 @@ class Frr:
             self._reload(name, settings)
         self._applied[name] = settings
 
-    def _configure(self, name: str, lines: list[tuple[tuple[str, ...], str]]) -> None:
+    def _configure(self, name: str, lines: list[_Line]) -> None:
         daemon = self._daemons[name]
         current: tuple[str, ...] | None = None
         try:

@@ -1,0 +1,1 @@
+"""Routing policy: prefix lists, community and AS path lists, and route maps."""

@@ -1,0 +1,1 @@
+"""Routing policy, put in FRR's terms for whichever daemon applies it."""
