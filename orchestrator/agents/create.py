@@ -4,15 +4,16 @@ from pathlib import Path
 from typing import assert_never
 
 from orchestrator.agents import specs
+from orchestrator.agents.ansible import AnsibleAgent, playbook_for, variables_of
 from orchestrator.agents.protocol import Agent
 from orchestrator.errors import InputError
 from orchestrator.task.catalog import Entry
 from orchestrator.task.model import Solution, Task
-from orchestrator.task.variants import variant
+from orchestrator.task.variants import substitution, variant
 
 
 def create(spec: specs.AgentSpec, folder: Path, entry: Entry, seed: int = 0) -> Agent:
-    """`folder` is the pipeline's. Of the task, only `reference` is told anything."""
+    """`folder` is the pipeline's. Of the task, only the two baselines that replay it are told anything."""
     match spec:
         case specs.ReferenceSpec():
             from orchestrator.agents.reference import Reference
@@ -25,7 +26,9 @@ def create(spec: specs.AgentSpec, folder: Path, entry: Entry, seed: int = 0) -> 
 
             return Noop()
         case specs.AnsibleSpec():
-            raise InputError(f"agent {spec.name!r}: this version cannot run playbooks")
+            if (playbook := playbook_for(spec, folder, entry)) is None:
+                raise InputError(f"agent {spec.name!r} has no playbook to run")
+            return AnsibleAgent(playbook, substitution(entry.task, seed).data(variables_of(playbook)))
         case specs.CommandSpec():
             from orchestrator.agents.outside.command import CommandAgent
 

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from orchestrator.agents import specs
+from orchestrator.agents.ansible import files_of, playbook_for, variables_of
 from orchestrator.agents.builtin import knowledge, prompts
 from orchestrator.agents.create import solution_for
 from orchestrator.agents.models.providers import key_of
@@ -34,6 +35,8 @@ def inapplicable(spec: specs.AgentSpec, folder: Path, entry: Entry) -> str | Non
     """Why the agent is skipped on this one task, if it is."""
     if isinstance(spec, specs.ReferenceSpec) and solution_for(spec, entry.task) is None:
         return f"the task has no solution {spec.solution!r}" if spec.solution else "the task has no solution"
+    if isinstance(spec, specs.AnsibleSpec) and playbook_for(spec, folder, entry) is None:
+        return "the task has no playbook; name your own with `playbook:`"
     return None
 
 
@@ -44,7 +47,7 @@ def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
             folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)
         ]
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
-        return [folder / spec.playbook]
+        return files_of(folder / spec.playbook)
     if isinstance(spec, specs.BuiltInSpec):
         manual = knowledge.files(folder / spec.knowledge) if isinstance(spec.knowledge, str) else []
         return [*(folder / name for name in spec.prompts.values()), *manual]
@@ -57,9 +60,10 @@ def input_hashes(spec: specs.AgentSpec, folder: Path, entry: Entry | None = None
         inputs = {name: text.encode() for name, text in prompts.load(spec, folder).items()}
         if spec.knowledge:
             inputs["knowledge"] = repr(knowledge.passages(spec.knowledge, folder)).encode()
+    elif isinstance(spec, specs.AnsibleSpec) and entry and (playbook := playbook_for(spec, folder, entry)):
+        inputs = _contents(files_of(playbook), playbook.parent)
     else:
-        files = filter(_is_file, input_files(spec, folder))
-        inputs = {os.path.relpath(path, folder): path.read_bytes() for path in files}
+        inputs = _contents(input_files(spec, folder), folder)
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in inputs.items()}
     if isinstance(spec, specs.ContainerSpec | specs.BuiltInSpec) and spec.image:
         from orchestrator.agents.outside.engine import image_id
@@ -75,9 +79,18 @@ def _check(spec: specs.AgentSpec, folder: Path) -> None:
             folder.absolute() / program if "/" in program else program, path=spec.env.get("PATH")
         ):
             raise InputError(f"cannot run {program!r}: it is no executable file in {folder} or on PATH")
-    if isinstance(spec, specs.AnsibleSpec) and spec.playbook and not _is_file(folder / spec.playbook):
-        raise InputError(f"there is no playbook {folder / spec.playbook}")
+    if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
+        if not _is_file(folder / spec.playbook):
+            raise InputError(f"there is no playbook {folder / spec.playbook}")
+        variables_of(folder / spec.playbook)
     input_hashes(spec, folder)
+
+
+def _contents(files: list[Path], folder: Path) -> dict[str, bytes]:
+    try:
+        return {os.path.relpath(path, folder): path.read_bytes() for path in files}
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 def _is_file(path: Path) -> bool:

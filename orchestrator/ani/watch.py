@@ -37,7 +37,7 @@ class WatchedTerminal:
                 self._record(line, reply)
                 return reply
         except RpcError as error:
-            return Reply(f"% Refused: {error}", "", "refused", closed=True)
+            return Reply(f"% Error: refused: {error}", "", "refused", closed=True)
 
     def close(self) -> None:
         self._terminal.close()
@@ -51,7 +51,7 @@ class WatchedTerminal:
         if harmless:
             return self._terminal.send(line)
         if refusal := self._ani.gate.refusal(self._device, [line]):
-            return Reply(f"% Refused: {refusal}", prompt, "refused")
+            return Reply(f"% Error: refused: {refusal}", prompt, "refused")
         self._ani.network.stirred = True
         reply = self._terminal.send(line)
         self._ani.journal.note_write(self._device, prompt, line, reply)

@@ -1,12 +1,13 @@
 """A program on this machine as the agent. It runs with the user's rights, and is not isolated."""
 
+import json
 import os
 import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -15,6 +16,7 @@ from orchestrator.agents.models.providers import key_variable
 from orchestrator.agents.outside.harness import Log, open_relay, open_sockets, outcome_of, watch
 from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import CommandSpec
+from orchestrator.ani.session import Ani
 from orchestrator.errors import InputError
 from orchestrator.task.sealed import IDENTITY_VARIABLE, PASSPHRASE_VARIABLE
 
@@ -28,10 +30,14 @@ class CommandAgent:
 
     def run(self, assignment: Assignment) -> Outcome:
         ani = assignment.ani
-        with open_relay(self.spec.model, ani) as relay, open_sockets(ani, relay, self.spec.mcp) as sockets:
-            environment = {**self._inherited(), **self.spec.env, **sockets.environment}
+        with (
+            open_relay(self.spec.model, ani) as relay,
+            open_sockets(ani, relay, self.spec.mcp) as sockets,
+            _ssh(ani) if self.spec.ssh else nullcontext({}) as logins,
+        ):
+            environment = {**self._inherited(), **self.spec.env, **sockets.environment, **logins}
             with started(self.spec.command, self.folder, environment, assignment.logs) as process:
-                watch(ani, relay, partial(exits_within, process))
+                watch(ani, relay, partial(_exits_within, process))
                 status = process.poll()
                 return outcome_of(ani, relay, None if status == 0 else _failure(status))
 
@@ -39,6 +45,16 @@ class CommandAgent:
         # The first two open sealed tasks, ground truth and all.
         hidden = {IDENTITY_VARIABLE, PASSPHRASE_VARIABLE, self.spec.model and key_variable(self.spec.model)}
         return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+@contextmanager
+def _ssh(ani: Ani) -> Iterator[dict[str, str]]:
+    with ani.clock.paused():
+        from orchestrator.ani.ssh import serve_ssh
+
+        server = serve_ssh(ani)
+    with server:
+        yield {"SSH_LOGINS": json.dumps({device: asdict(login) for device, login in server.logins.items()})}
 
 
 @contextmanager
@@ -70,7 +86,7 @@ def started(
         }
 
 
-def exits_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
+def _exits_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
     with suppress(subprocess.TimeoutExpired):
         process.wait(seconds)
     return process.returncode is not None
