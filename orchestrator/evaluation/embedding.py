@@ -1,6 +1,6 @@
 """The embedding model of the reasoning score. Only `fetch` downloads; a run never does."""
 
-import os
+import json
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -38,7 +38,7 @@ class Encoder(Protocol):
     # The most tokens that the model reads. It ignores any more without a word.
     window: int
 
-    def token_spans(self, text: str) -> list[tuple[int, int]]: ...
+    def count_tokens(self, text: str) -> int: ...
 
     def encode(self, texts: Sequence[str]) -> "NDArray[Any]":
         """A unit vector for each text."""
@@ -128,18 +128,21 @@ class _Onnx:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
+        described = json.loads((folder / "tokenizer.json").read_bytes()) | {
+            "truncation": None,
+            "padding": None,
+        }
+        loaded: Any = Tokenizer.from_str(json.dumps(described))
+        # From version 1 on it must be compiled. The torch extra holds it at an older one.
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
         options = onnxruntime.SessionOptions()
         # Trials already run side by side, and a pool of spinning threads would starve their routers.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         model = str(folder / "onnx" / "model.onnx")
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    def token_spans(self, text: str) -> list[tuple[int, int]]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def encode(self, texts: Sequence[str]) -> "NDArray[Any]":
         import numpy as np
@@ -165,11 +168,8 @@ class _Library:
         self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
         self.window = int(self._model.max_seq_length)
 
-    def token_spans(self, text: str) -> list[tuple[int, int]]:
-        tokens = self._model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        return list(tokens["offset_mapping"])
+    def count_tokens(self, text: str) -> int:
+        return len(self._model.tokenizer.tokenize(text))
 
     def encode(self, texts: Sequence[str]) -> "NDArray[Any]":
         vectors: NDArray[Any] = self._model.encode(

@@ -1,8 +1,10 @@
 """The reasoning score: the cosine between the agent's reasoning and the closest solution's."""
 
-import itertools
 import math
+import re
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.evaluation.embedding import EmbeddingSettings, Encoder, encoder
@@ -11,8 +13,12 @@ from orchestrator.task.model import Task
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# The model adds two tokens of its own, and a word that is cut in two may take more than it did whole.
-_SPARE_TOKENS = 10
+# Longer words are cut, so that no word can take a chunk past the model's window.
+_LONGEST_WORD = 40
+# The tokens that open and close a text.
+_MARKERS = 2
+# About 100,000 tokens. Of a longer trace, this many chunks are taken, evenly spaced.
+_MOST_CHUNKS = 512
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,20 @@ def score_reasoning(
 
 def embed(model: Encoder, text: str) -> "NDArray[Any]":
     """A unit vector for a text of any length: the mean over chunks that the model can read whole."""
-    text = text.encode(errors="replace").decode()
-    spans = model.token_spans(text)
-    count = math.ceil(len(spans) / (model.window - _SPARE_TOKENS))
-    # Of equal length, so that none weighs more in the mean than its share of the text.
-    cuts = [0, *(spans[len(spans) * number // count][0] for number in range(1, count)), len(text)]
-    mean = model.encode([text[start:end] for start, end in itertools.pairwise(cuts)]).mean(axis=0)
+    mean = model.encode(_chunks(model, text.encode(errors="replace").decode())).mean(axis=0)
     unit: NDArray[Any] = mean / math.sqrt(mean @ mean)
     return unit
+
+
+def _chunks(model: Encoder, text: str) -> list[str]:
+    """Of about equal length, so that each weighs in the mean as its share of the text."""
+    words = re.findall(rf"\S{{1,{_LONGEST_WORD}}}", text)
+    lengths = list(map(cache(model.count_tokens), words))
+    total = sum(lengths)
+    if total <= model.window - _MARKERS:
+        return [text]
+    count = math.ceil(total / (model.window - _MARKERS - _LONGEST_WORD))
+    chunks: list[list[str]] = [[] for _ in range(count)]
+    for word, start in zip(words, accumulate(lengths, initial=0), strict=False):
+        chunks[min(start * count // total, count - 1)].append(word)
+    return [" ".join(chunk) for chunk in chunks[:: math.ceil(count / _MOST_CHUNKS)]]

@@ -12,7 +12,6 @@ from orchestrator.evaluation.freetext import without_free_text
 from orchestrator.evaluation.outcome import Outcome
 from orchestrator.evaluation.records import Record, describe, matches, parse_records, route_record
 from orchestrator.evaluation.routes import Route, parse_routes
-from orchestrator.ios.guard import refusal
 from orchestrator.task.addresses import interface_addresses
 from orchestrator.task.pattern import find
 from orchestrator.task.testcase import ROUTE_FIELDS, Testcase
@@ -35,8 +34,6 @@ class _Device:
         self._bench, self.name = bench, name
 
     def show(self, command: str) -> str:
-        if reason := refusal(command):
-            raise InputError(f"a testcase cannot run {command!r}: {reason}")
         with contextlib.closing(self._bench.lab.terminal(self.name)) as terminal:
             reply = terminal.send(command)
         if reply.error == "unsupported":

@@ -124,6 +124,10 @@ class Task(Strict):
                 message = f"the id {solution.solution_id!r} is used twice; give each solution its own"
                 raise Problem(message, "ground_truth_configs", index, "solution_id")
             seen.add(solution.solution_id)
+        for index, kept in enumerate(self.variation.keep):
+            if not re.fullmatch(r"[\da-fA-F.:]+/\d+", kept) and kept not in self.topology.nodes:
+                message = f"not a prefix, and {unknown_node(kept, self.topology.nodes)}"
+                raise Problem(message, "variation", "keep", index)
         for key, testcases in (("testcases", self.testcases), ("guards", self.guards)):
             for index, testcase in enumerate(testcases):
                 testcase.check_against(self.topology, key, index)

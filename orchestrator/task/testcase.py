@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from orchestrator.ios.guard import refusal
 from orchestrator.task.pattern import check_pattern
 from orchestrator.task.probe import AnyProbe, Load, Probe, Texts, Traffic
 from orchestrator.task.strict import Place, Problem, Strict, Text, listed, suggestion
@@ -44,6 +45,9 @@ class Testcase(Strict):
                 raise ValueError(
                     f"unexpected_{shape} needs an expected_{shape}, or a dead network would pass"
                 )
+        for index, command in enumerate(self.commands):
+            if reason := refusal(command):
+                raise Problem(reason, "commands", index)
         if not self.commands:
             self._check_route_fields()
         return self

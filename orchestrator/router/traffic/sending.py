@@ -12,6 +12,7 @@ from orchestrator.router.traffic.packets import Stream
 
 _IP_TRANSPARENT, _IPV6_TRANSPARENT = 19, 75
 _IP_MTU_DISCOVER, _NEVER = 10, 0
+_IPV6_AUTOFLOWLABEL = 70
 _TCP_ESTABLISHED, _TCP_CLOSE_WAIT = 1, 8
 _NO_ROUTE, _NO_ADDRESS = "the sender has no route to it", "the sender lacks the source address"
 # What the network under test can do to a sender. Any other error is the lab's.
@@ -121,6 +122,8 @@ class Sender:
         if self.stream.version == 6:
             opened.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_TCLASS, self.stream.dscp << 2)
             opened.setsockopt(socket.IPPROTO_IPV6, _IPV6_TRANSPARENT, self._spoofed)
+            # Making up a label leaves a hash on the packet, which would pick the same path for every copy.
+            opened.setsockopt(socket.IPPROTO_IPV6, _IPV6_AUTOFLOWLABEL, 0)
         else:
             opened.setsockopt(socket.IPPROTO_IP, socket.IP_TOS, self.stream.dscp << 2)
             opened.setsockopt(socket.IPPROTO_IP, _IP_TRANSPARENT, self._spoofed)
