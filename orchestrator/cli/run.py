@@ -1,0 +1,72 @@
+import shlex
+import sys
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from orchestrator.cli._running import FOLDER, interruptible, jobs_option, show
+
+
+@click.command()
+@click.argument("reference", metavar="PIPELINE")
+@click.option("--out", type=FOLDER, metavar="DIR", help="The run folder. [default: a new one under runs/]")
+@click.option("--task", "tasks", multiple=True, metavar="GLOB", help="Only these tasks. May be repeated.")
+@click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. May be repeated.")
+@jobs_option
+@click.option("--lab", type=click.Choice(["embedded", "gns3"]), help="In place of the pipeline's backend.")
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 1),
+    metavar="SCORE",
+    help="Exit with 1 if an agent is below this.",
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["testcase", "solved"]),
+    default="testcase",
+    show_default=True,
+    help="What --fail-under looks at.",
+)
+def command(
+    reference: str,
+    out: Path | None,
+    tasks: tuple[str, ...],
+    agents: tuple[str, ...],
+    jobs: int | None,
+    lab: str | None,
+    fail_under: float | None,
+    fail_on: Literal["testcase", "solved"],
+) -> None:
+    """Run a pipeline, or resume its run in DIR.
+
+    PIPELINE is a file, or a shipped one: smoke or full. Exits with 1 if a trial ended in error or none was
+    scored, and with 2 for bad input.
+    """
+    with interruptible():
+        from orchestrator.pipeline import events, runner
+        from orchestrator.pipeline.model import load_pipeline
+        from orchestrator.pipeline.plan import Selection, make_plan
+        from orchestrator.pipeline.recorder import new_folder
+        from orchestrator.pipeline.workers import open_pool
+        from orchestrator.results.folder import RunFolder
+        from orchestrator.results.gate import shortfall
+
+        source = load_pipeline(reference, backend=lab)
+        with events.sent_to(events.show_warning):
+            plan = make_plan(source, Selection(tasks, agents))
+        for note in plan.notes:
+            events.say(note)
+        specs = [contestant.spec for contestant in plan.contestants]
+        with open_pool(source.pipeline.executor, source.pipeline.lab, specs, jobs) as pool:
+            out = out or new_folder(source.name)
+            advice = f"To resume, give the command again with --out {shlex.quote(str(out))}"
+            with interruptible(advice), RunFolder(out) as folder:
+                events.say(f"Run folder: {out}")
+                runner.execute(plan, folder, pool)
+                results = folder.stored.results
+    sound = show(results, out)
+    failures = shortfall(results, fail_under, fail_on) if fail_under is not None else []
+    for failure in failures:
+        events.say(f"error: {failure}")
+    sys.exit(0 if sound and not failures else 1)

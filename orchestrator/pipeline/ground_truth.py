@@ -1,0 +1,58 @@
+"""A run keeps the tasks that it started with, so harvesting changes neither its scores nor its resuming."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.errors import InputError
+from orchestrator.results.files import file_name, to_json
+from orchestrator.results.folder import RunFolder
+from orchestrator.results.model import Record
+from orchestrator.results.stored import StoredRun
+from orchestrator.task import catalog
+from orchestrator.task.catalog import Entry
+from orchestrator.task.document import parse_document
+from orchestrator.task.model import Task
+
+
+class Kept(Record):
+    format: int = 1
+    shipped: bool = False
+    # From the run folder, so that a published run says little of the machine. None without a file of its own.
+    path: str | None = None
+    task: dict[str, object]
+
+
+def keep(folder: RunFolder, entry: Entry) -> Entry:
+    """The entry as the run first saw it, unless the task has been edited since."""
+    earlier = kept(folder.stored, entry.id)
+    if earlier and earlier.task.digest() == entry.task.digest():
+        entry = replace(entry, task=earlier.task)
+    path = os.path.relpath(entry.path, folder.path.resolve()) if entry.path and not entry.shipped else None
+    folder.write(_name(entry.id), to_json(Kept(shipped=entry.shipped, path=path, task=entry.task.to_data())))
+    return entry
+
+
+def kept(run: StoredRun, task_id: str) -> Entry | None:
+    text = run.text(_name(task_id))
+    if text is None:
+        return None
+    where = str(run.path / _name(task_id))
+    try:
+        stored = Kept.model_validate_json(text)
+    except ValueError as error:
+        raise InputError(f"{where} is damaged: {error}") from None
+    path = Path(os.path.normpath(run.path.resolve() / stored.path)) if stored.path else None
+    return Entry(task_id, parse_document(json.dumps(stored.task), where, Task), path, stored.shipped)
+
+
+def current(entry: Entry) -> Entry:
+    """A kept task as its file has it now. One that never had a file of its own cannot have changed."""
+    if entry.shipped:
+        return catalog.load(entry.id)
+    return replace(catalog.load_file(entry.path), id=entry.id) if entry.path else entry
+
+
+def _name(task_id: str) -> str:
+    return f"ground-truth/{file_name(task_id)}.json"

@@ -1,0 +1,106 @@
+"""What a run records of how it was made."""
+
+import os
+import platform
+import uuid
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+from orchestrator import __version__
+from orchestrator.agents import preflight
+from orchestrator.lab.protocol import LabDescription
+from orchestrator.lab.settings import LabSettings
+from orchestrator.pipeline.job import Contestant
+from orchestrator.pipeline.model import Conditions, Scoring
+from orchestrator.pipeline.plan import Plan
+from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite
+from orchestrator.task import catalog
+from orchestrator.task.catalog import Entry
+
+# The libraries whose versions can change a score.
+_LIBRARIES = ("napalm", "ansible", "ciscoconfparse", "onnxruntime")
+
+
+def describe_run(plan: Plan) -> Manifest:
+    source = plan.source
+    written = {
+        agent.name: text for agent, text in zip(source.pipeline.agents, source.written["agents"], strict=True)
+    }
+    agents = [_agent(each, written[each.spec.name]) for each in plan.contestants]
+    # Tasks written in the pipeline are stored as tasks. Results may be published without their ground truth.
+    tasks = [
+        item if isinstance(item, str) else {"task_name": item.task_name} for item in source.pipeline.tasks
+    ]
+    return describe(source.name, source.pipeline.conditions, plan.entries, agents).model_copy(
+        update={"pipeline": {**source.written, "tasks": tasks}, "notes": plan.notes}
+    )
+
+
+def describe(
+    name: str, conditions: Conditions, entries: Sequence[Entry], agents: Sequence[AgentInfo]
+) -> Manifest:
+    return Manifest(
+        **_scored_by(conditions),
+        name=name,
+        suite=_suite(entries),
+        lab=_lab(conditions.lab),
+        agents=tuple(agents),
+        limits=conditions.limits.model_dump(exclude_none=True),
+        machine={
+            "system": f"{platform.system()} {platform.machine()}",
+            "cores": str(os.cpu_count()),
+            "python": platform.python_version(),
+            **{library: version(library) for library in _LIBRARIES},
+        },
+    )
+
+
+def rescored(
+    earlier: Manifest, scoring: Scoring, entries: Sequence[Entry], lab: LabSettings | None
+) -> Manifest:
+    """`lab` is the one that replays the run, if any does."""
+    suite = _suite(entries)
+    changes = _scored_by(scoring) | {"rescored_from": earlier.id, "started": None, "finished": None}
+    changes["suite"] = earlier.suite if suite.hash == earlier.suite.hash else suite
+    changes["lab"] = _lab(lab) if lab else earlier.lab
+    return earlier.model_copy(update=changes)
+
+
+def with_lab(manifest: Manifest, lab: LabDescription) -> Manifest:
+    """With what only a running lab can say."""
+    info = manifest.lab.model_copy(update={"clock": lab.clock, "router": f"FRRouting {lab.frr}"})
+    return manifest.model_copy(update={"lab": info, "machine": manifest.machine | {"kernel": lab.kernel}})
+
+
+def _scored_by(scoring: Scoring) -> dict[str, Any]:
+    return {
+        "id": uuid.uuid4().hex[:12],
+        "version": __version__,
+        "metrics": scoring.metrics,
+        "embedding_model": scoring.embedding.model if "reasoning" in scoring.metrics else None,
+    }
+
+
+def _suite(entries: Sequence[Entry]) -> Suite:
+    shipped = any(entry.shipped for entry in entries)
+    return Suite(version=catalog.SUITE_VERSION if shipped else None, hash=catalog.suite_hash(entries))
+
+
+def _lab(lab: LabSettings) -> LabInfo:
+    return LabInfo(backend=lab.backend, provision=lab.provision, clock=lab.clock)
+
+
+def _agent(contestant: Contestant, written: dict[str, Any]) -> AgentInfo:
+    # Variables stay as written, since `env` and `command` may hold secrets. A model's settings hold none.
+    spec, settings = contestant.spec, dict(written)
+    for key in ("model", "summarizer"):
+        if model := getattr(spec, key, None):
+            settings[key] = model.model_dump(mode="json", exclude_none=True)
+    return AgentInfo(
+        name=spec.name,
+        kind=spec.kind,
+        model=settings["model"]["name"] if settings.get("model") else None,
+        settings=settings,
+        prompts=preflight.input_hashes(spec, contestant.folder),
+    )

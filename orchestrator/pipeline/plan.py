@@ -1,0 +1,154 @@
+"""Turns a pipeline into its trials. All bad input is refused here, before any lab boots."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from orchestrator.agents import preflight
+from orchestrator.agents.specs import AgentSpec
+from orchestrator.errors import InputError
+from orchestrator.lab import requirements
+from orchestrator.pipeline import scoring
+from orchestrator.pipeline.job import Contestant, Job, fingerprint
+from orchestrator.pipeline.model import MAX_TRIALS, PipelineFile
+from orchestrator.results.model import TrialKey
+from orchestrator.task import catalog
+from orchestrator.task.catalog import Entry
+from orchestrator.task.strict import suggestion
+from orchestrator.task.variants import variant
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The part of a pipeline that the command line asks for. Empty means all."""
+
+    tasks: Sequence[str] = ()
+    agents: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Planned:
+    job: Job
+    contestant: Contestant
+    # Why the trial cannot run here, if it cannot.
+    skip: str | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: PipelineFile
+    entries: tuple[Entry, ...]
+    contestants: tuple[Contestant, ...]
+    trials: tuple[Planned, ...]
+    # Whether the pipeline holds more than this.
+    partial: bool
+    # A line for each reason that agents were left out.
+    notes: tuple[str, ...]
+
+    def with_entries(self, entries: Sequence[Entry]) -> "Plan":
+        """The same trials, against another ground truth."""
+        if tuple(entries) == self.entries:
+            return self
+        trials = tuple(_trials(self.source, entries, self.contestants))
+        return replace(self, entries=tuple(entries), trials=trials)
+
+
+def make_plan(source: PipelineFile, selection: Selection) -> Plan:
+    pipeline = source.pipeline
+    entries = _choose_tasks(_entries(source), selection.tasks)
+    contestants, notes = _contestants(source, _choose_agents(pipeline.agents, selection.agents))
+    count = len(entries) * len(contestants) * len(pipeline.seeds) * pipeline.repeats
+    if count > MAX_TRIALS:
+        raise InputError(f"{source.path}: {count:,} trials, and the limit is {MAX_TRIALS:,}; split the run")
+    scoring.require(pipeline)
+    if pipeline.executor.kind == "local":
+        requirements.require(pipeline.lab)
+    trials = tuple(_trials(source, entries, contestants))
+    return Plan(source, entries, contestants, trials, bool(selection.tasks or selection.agents), notes)
+
+
+def _entries(source: PipelineFile) -> list[Entry]:
+    written = source.pipeline.tasks
+    try:
+        entries = catalog.select([item for item in written if isinstance(item, str)], source.folder)
+    except InputError as error:
+        raise InputError(f"{source.path}, at tasks: {error}") from None
+    for number, item in enumerate(written, 1):
+        if not isinstance(item, str):
+            name = item.task_name or f"task-{number}"
+            if any(entry.id == name for entry in entries):
+                raise InputError(f"{source.path}: two tasks are called {name!r}; change a task_name")
+            entries.append(Entry(name, item))
+    return entries
+
+
+def _choose_tasks(entries: Sequence[Entry], globs: Sequence[str]) -> tuple[Entry, ...]:
+    def matches(entry: Entry, glob: str) -> bool:
+        return entry.id == glob or fnmatchcase(entry.id, glob)
+
+    for glob in globs:
+        if not any(matches(entry, glob) for entry in entries):
+            cure = suggestion(glob, (entry.id for entry in entries))
+            raise InputError(f"--task {glob!r} matches no task of the pipeline; {cure}")
+    return tuple(entry for entry in entries if not globs or any(matches(entry, glob) for glob in globs))
+
+
+def _choose_agents(agents: Sequence[AgentSpec], names: Sequence[str]) -> list[AgentSpec]:
+    known = [agent.name for agent in agents]
+    for name in names:
+        if name not in known:
+            raise InputError(f"--agent {name!r} is no agent of the pipeline; {suggestion(name, known)}")
+    return [agent for agent in agents if not names or agent.name in names]
+
+
+def _contestants(
+    source: PipelineFile, agents: Sequence[AgentSpec]
+) -> tuple[tuple[Contestant, ...], tuple[str, ...]]:
+    ready, left_out = [], dict[str, list[str]]()
+    for spec in agents:
+        try:
+            if reason := preflight.preflight(spec, source.folder):
+                left_out.setdefault(reason, []).append(spec.name)
+            else:
+                ready.append(_contestant(source, spec))
+        except InputError as error:
+            raise InputError(f"{source.path}: {error}") from None
+    return tuple(ready), tuple(f"skipped {', '.join(names)}: {reason}" for reason, names in left_out.items())
+
+
+def _contestant(source: PipelineFile, spec: AgentSpec) -> Contestant:
+    pipeline, folder = source.pipeline, source.folder
+    if pipeline.executor.kind == "local":
+        return Contestant(spec, folder, terminal=next((os.ttyname(n) for n in (0, 2) if os.isatty(n)), None))
+    if pipeline.approval.asks:
+        raise InputError(
+            "nobody can be asked for approval on a cluster; set `unattended: true` under approval"
+        )
+    files = {}
+    for path in preflight.input_files(spec, folder):
+        relative = os.path.relpath(path, folder)
+        if relative.startswith("../"):
+            raise InputError(f"{path} cannot be sent to the workers; move it into the pipeline's folder")
+        files[relative] = (path.stat().st_mode & 0o777, path.read_bytes())
+    return Contestant(spec, folder, files)
+
+
+def _trials(
+    source: PipelineFile, entries: Sequence[Entry], contestants: Sequence[Contestant]
+) -> Iterator[Planned]:
+    """Task by task, so that the agents of an unfinished run have attempted the same tasks."""
+    pipeline, conditions = source.pipeline, source.pipeline.conditions
+    for entry in entries:
+        lacking = requirements.lacking(entry.task, pipeline.lab)
+        skips = [lacking or preflight.inapplicable(each.spec, each.folder, entry) for each in contestants]
+        inputs = [preflight.input_hashes(each.spec, each.folder, entry) for each in contestants]
+        for seed in pipeline.seeds:
+            task = variant(entry.task, seed)
+            for contestant, skip, hashes in zip(contestants, skips, inputs, strict=True):
+                mark = fingerprint(task.digest(), contestant.spec, hashes, conditions)
+                for repeat in range(pipeline.repeats):
+                    key = TrialKey(
+                        task=entry.id, agent=contestant.spec.name, seed=seed, repeat=repeat, fingerprint=mark
+                    )
+                    yield Planned(Job(key, entry, task, conditions), contestant, skip)

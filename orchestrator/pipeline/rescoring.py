@@ -1,0 +1,149 @@
+"""Scores a stored run again, into a new folder, without asking any agent or model."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from orchestrator.ani.journal import Journal
+from orchestrator.ani.writes import Paste
+from orchestrator.errors import InputError, LabError, NetConfBenchError
+from orchestrator.evaluation.testcases import evaluate
+from orchestrator.lab import requirements
+from orchestrator.lab.settings import LabSettings
+from orchestrator.pipeline import events, ground_truth, manifest, scoring
+from orchestrator.pipeline.environment import open_environment
+from orchestrator.pipeline.executors.pool import Pool
+from orchestrator.pipeline.executors.protocol import Emit
+from orchestrator.pipeline.job import Completed, task_hash
+from orchestrator.pipeline.model import ExecutorSettings, Scoring
+from orchestrator.pipeline.progress import Progress
+from orchestrator.pipeline.recorder import Recorder, about, recording
+from orchestrator.pipeline.trial import APPLIED, verdicts
+from orchestrator.pipeline.workers import open_pool
+from orchestrator.results.folder import RunFolder
+from orchestrator.results.model import Results, Trial
+from orchestrator.results.stored import StoredRun
+from orchestrator.task.catalog import Entry
+from orchestrator.task.document import validate
+from orchestrator.task.model import Task
+from orchestrator.task.variants import variant
+
+
+@dataclass(frozen=True)
+class Options:
+    replay: bool = False
+    # Use the tasks as they are now, rather than as the run kept them.
+    current_tasks: bool = False
+    metrics: Sequence[str] = ()
+    embedding_model: str | None = None
+    jobs: int | None = None
+
+
+def rescore(run: StoredRun, out: Path, options: Options) -> Results:
+    trials, settings = run.results.trials, _scoring(run, options)
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} is not empty; rescoring writes a new folder")
+    entries = {name: _entry(run, name, options) for name in dict.fromkeys(trial.task for trial in trials)}
+    tasks = {(t.task, t.seed): _task(run, t, entries[t.task], options) for t in trials if t.scores}
+    scoring.require(settings)
+    lab = LabSettings(clock="real" if run.results.manifest.lab.clock == "real" else "fast")
+    if options.replay:
+        requirements.require(lab)
+    described = manifest.rescored(
+        run.results.manifest, settings, list(entries.values()), lab if options.replay else None
+    )
+    with RunFolder(out) as folder:
+        for entry in entries.values():
+            ground_truth.keep(folder, entry)
+        with (
+            recording(folder, described, [t.key for t in trials]) as recorder,
+            Progress(len(trials), 0) as bar,
+        ):
+            again = partial(_again, run, tasks, settings, recorder, bar)
+            if options.replay:
+                with open_pool(ExecutorSettings(), lab, jobs=options.jobs) as pool:
+                    pool.each(lambda trial: again(trial, (pool, lab)), trials)
+            else:
+                for trial in trials:
+                    again(trial, None)
+        return folder.stored.results
+
+
+def _again(
+    run: StoredRun,
+    tasks: Mapping[tuple[str, int], Task],
+    settings: Scoring,
+    recorder: Recorder,
+    progress: Progress,
+    trial: Trial,
+    replay_on: tuple[Pool, LabSettings] | None,
+) -> None:
+    artefacts = run.artefacts(trial)
+    if trial.scores is None:
+        recorder.folder.save(trial, artefacts)
+    else:
+        task = tasks[trial.task, trial.seed]
+        completed = Completed(trial, artefacts.model_copy(update={"task": task.to_data()}))
+        if replay_on:
+            completed = _replayed(completed, task, *replay_on)
+        trial = recorder.save(completed, task, settings)
+    progress.ended(trial)
+
+
+def _replayed(stored: Completed, task: Task, pool: Pool, lab: LabSettings) -> Completed:
+    try:
+        return pool.run(partial(_replay, stored, task, lab), **about(stored.trial))
+    except NetConfBenchError as error:
+        unscored = {"status": "error", "reason": f"replay: {error}", "scores": None, "solved": None}
+        return Completed(
+            stored.trial.model_copy(update=unscored | {"testcases": (), "guards": ()}), stored.artefacts
+        )
+
+
+def _replay(stored: Completed, task: Task, lab: LabSettings, _: Emit) -> Completed:
+    """In a worker."""
+    artefacts = stored.artefacts
+    applied: dict[str, list[str]] = json.loads(artefacts.logs.get(APPLIED, "{}"))
+    with events.sent_to(events.show_warning), open_environment(task, lab) as environment:
+        for device, lines in applied.items():
+            with closing(Paste(device, environment.lab.terminal, Journal(None))) as paste:
+                for line in lines:
+                    paste.send(line)
+        initial, final = environment.initial, environment.export()
+        # An edited task starts from other configs, so it cannot be expected to end with the same.
+        if initial == artefacts.initial and final != artefacts.final:
+            raise LabError("the recorded commands do not give the recorded configs")
+        evaluation = evaluate(environment.lab, task)
+        environment.lab.check()
+        description = environment.lab.describe()
+    trial = Trial.model_validate({**dict(stored.trial), **verdicts(evaluation), "task_hash": task_hash(task)})
+    return Completed(trial, artefacts.model_copy(update={"initial": initial, "final": final}), description)
+
+
+def _scoring(run: StoredRun, options: Options) -> Scoring:
+    earlier = run.results.manifest
+    model = options.embedding_model or earlier.embedding_model
+    chosen = {"metrics": options.metrics or earlier.metrics, "embedding": model and {"model": model}}
+    return validate({key: value for key, value in chosen.items() if value}, Scoring, "rescore")
+
+
+def _entry(run: StoredRun, name: str, options: Options) -> Entry:
+    entry = ground_truth.kept(run, name)
+    if entry is None:
+        raise InputError(f"{run.path} lacks the task {name!r}; rescoring needs the whole run folder")
+    return ground_truth.current(entry) if options.current_tasks else entry
+
+
+def _task(run: StoredRun, trial: Trial, entry: Entry, options: Options) -> Task:
+    stored = run.artefacts(trial)
+    if not stored.task:
+        raise InputError(f"{run.path} lacks the files of {trial.agent!r} on {trial.task!r}")
+    if not options.current_tasks:
+        return validate(stored.task, Task, f"{run.path}, the task {trial.task!r}")
+    task = variant(entry.task, trial.seed)
+    if task_hash(task) != trial.task_hash and not options.replay:
+        raise InputError(f"more than the solutions of {trial.task!r} has changed since the run; add --replay")
+    return task

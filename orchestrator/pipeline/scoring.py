@@ -1,0 +1,42 @@
+"""The two diagnostic scores. They need no lab, so the orchestrator computes them, with one embedder."""
+
+from dataclasses import asdict
+
+from orchestrator.evaluation import embedding
+from orchestrator.evaluation.reasoning import score_reasoning
+from orchestrator.pipeline.model import Scoring
+from orchestrator.results.model import Artefacts, CommandDiff, Scores, Trial
+from orchestrator.task.model import Task
+
+
+def require(scoring: Scoring) -> None:
+    if "reasoning" in scoring.metrics:
+        embedding.require(scoring.embedding)
+
+
+def diagnose(trial: Trial, artefacts: Artefacts, task: Task, scoring: Scoring) -> Trial:
+    """The trial with its command and reasoning scores against the task's ground truth."""
+    if trial.scores is None:
+        return trial
+    commands = similarity = None
+    if "command" in scoring.metrics:
+        from orchestrator.evaluation.commands import score_commands
+
+        commands = score_commands(task, artefacts.initial, artefacts.final)
+    if "reasoning" in scoring.metrics and trial.reasoning:
+        similarity = score_reasoning(task, trial.reasoning.text, scoring.embedding)
+    scores = Scores(
+        testcase=trial.scores.testcase,
+        command=commands.score if commands else None,
+        precision=commands.precision if commands else None,
+        recall=commands.recall if commands else None,
+        reasoning=similarity.score if similarity else None,
+    )
+    closest = {"solution": similarity.solution if similarity else None}
+    return trial.model_copy(
+        update={
+            "scores": scores,
+            "commands": CommandDiff.model_validate(asdict(commands)) if commands else None,
+            "reasoning": trial.reasoning.model_copy(update=closest) if trial.reasoning else None,
+        }
+    )
