@@ -50,3 +50,7 @@ schemas: install ## Write schemas/ from the models
 lock: ## Resolve pyproject.toml into requirements.lock; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev --extra dask --extra gns3 --output-file requirements.lock pyproject.toml
+
+.PHONY: docs
+docs: install
+	.venv/bin/python -m orchestrator.ios.manual > docs/commands.md

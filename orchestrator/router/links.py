@@ -176,9 +176,7 @@ class Links:
                 commands.append(f"link set {device} address {mac}")
             self._states[name] = _State()
         self._system.batch("ip", commands)
-        per_device = (
-            _PER_DEVICE | _NEIGHBOURS | {"ipv4/conf/{}/arp_ignore": 1, "ipv6/conf/{}/disable_ipv6": 1}
-        )
+        per_device = _PER_DEVICE | _NEIGHBOURS | {"ipv6/conf/{}/disable_ipv6": 1}
         self._system.sysctl(
             {key.format(self.device(n)): value for n in new for key, value in per_device.items()}
         )
@@ -217,6 +215,8 @@ class Links:
                 removals.append(f"link set {device} mtu {new.mtu} {'up' if new.up else 'down'}")
             changes += [f"address add {each} dev {device}" for each in new.addresses if each not in stay]
             sysctls[f"ipv4/conf/{device}/proxy_arp"] = int(new.proxy_arp)
+            # IOS's proxy ARP answers for the router's other addresses too.
+            sysctls[f"ipv4/conf/{device}/arp_ignore"] = int(not new.proxy_arp)
             sysctls[f"ipv6/conf/{device}/disable_ipv6"] = int(
                 all(each.version == 4 for each in new.addresses)
             )

@@ -93,11 +93,11 @@ COMMANDS = [
         "Platform",
     ),
     *_switches(GLOBAL, "ip cef ^ [distributed], ipv6 cef ^ [distributed]", "Platform"),
-    *inert(GLOBAL, ["ip classless", "ip subnet-zero"], "Always on", prepare=_only_on),
+    *inert(GLOBAL, ["ip classless", "ip subnet-zero"], "Always on", prepare=_only_on, store=_forget),
     DOMAIN_NAME,
     *_switches(GLOBAL, "ip domain lookup", "Name service"),
     *inert(GLOBAL, ["ip domain-name ^ <name:word>"], "Name service", prepare=_spelt("ip domain name")),
-    *inert(GLOBAL, ["ip domain-lookup"], "Name service", prepare=_spelt("ip domain lookup")),
+    *inert(GLOBAL, ["ip domain-lookup"], "Name service", prepare=_spelt("ip domain lookup"), keeps="both"),
     *_loose(
         GLOBAL,
         "ip domain (list | retry | timeout | lookup source-interface), ip (name-server | host | dns), "

@@ -116,7 +116,7 @@ def _show_startup(session: Session, args: Args) -> str:
 
 
 def _show_archive(session: Session, args: Args) -> str:
-    return "Archive feature not enabled"
+    return " Archive feature not enabled"
 
 
 def _only_in(new: Block, old: Block, sign: str, indent: str = "") -> Iterator[str]:

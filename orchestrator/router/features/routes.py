@@ -157,8 +157,10 @@ def _show_summary(session: Session, args: Args) -> str:
         source = "connected" if route.protocol == "local" else route.known_via or route.protocol
         counts.setdefault(source, Counter())[_major(route) not in (None, route.prefix)] += 1
     counts["Total"] = sum(counts.values(), Counter[bool]())
-    rows = [f"{source:<16}{count[False]:<12}{count[True]}" for source, count in counts.items()]
-    return "\n".join(["IP routing table name is default (0x0)", "Route Source    Networks    Subnets", *rows])
+    rows = [f"{source:<16}{count[False]:<12}{count[True]:<12}{'':<24}" for source, count in counts.items()]
+    # The last two columns are IOS's own bookkeeping, which parsers expect and we leave blank.
+    header = "Route Source    Networks    Subnets     Overhead    Memory (bytes)"
+    return "\n".join(["IP routing table name is default (0x0)", header, *rows])
 
 
 def _path_text6(route: Route, path: Path) -> str:
