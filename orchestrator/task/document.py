@@ -71,6 +71,10 @@ def format_document(data: Any, name: str) -> str:
 
 
 def write_document(path: Path, data: Any) -> None:
+    write_text(path, format_document(data, path.name))
+
+
+def write_text(path: Path, text: str) -> None:
     """Write atomically: a reader, or a crash, finds the old file or the new one."""
     path = path.resolve()
     try:
@@ -78,7 +82,7 @@ def write_document(path: Path, data: Any) -> None:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder, "draft")
             with draft.open("w", encoding="utf-8") as file:
-                file.write(format_document(data, path.name))
+                file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from orchestrator.ios.guard import refusal
 from orchestrator.task.pattern import check_pattern
@@ -16,7 +16,12 @@ ROUTE_FIELDS = ("prefix", "protocol", "next_hop", "interface", "distance", "metr
 
 Pattern = Annotated[Text, AfterValidator(check_pattern)]
 Record = Annotated[dict[str, Text], Field(min_length=1)]
-Records = Annotated[tuple[Record, ...], BeforeValidator(listed, json_schema_input_type=Record | list[Record])]
+Records = Annotated[
+    tuple[Record, ...],
+    BeforeValidator(listed, json_schema_input_type=Record | list[Record]),
+    # The draft's shape is one record.
+    PlainSerializer(lambda records: records[0] if len(records) == 1 else list(records)),
+]
 
 
 class Testcase(Strict):

@@ -133,7 +133,7 @@ def _names(task: Task, pick: Pick) -> dict[str, str]:
 
 
 def _numbers(task: Task, text: str, pick: Pick) -> dict[int, int]:
-    """Each gets a value that the task does not hold yet, so that no two things come to share a number."""
+    """Each gets a value that the task does not hold yet, so that no two things share a number."""
     taken = {int(number) for number in re.findall(r"(?<!\d)\d{1,10}(?!\d)", re.sub(IPV4, "", text))}
     chosen: dict[int, int] = {}
     for number in task.variation.numbers:

@@ -1,0 +1,195 @@
+"""`netconfbench tasks`: the dataset."""
+
+import json
+import os
+import textwrap
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from orchestrator.errors import InputError
+
+if TYPE_CHECKING:
+    from orchestrator.task.catalog import Entry
+
+_TASKS = click.argument("tasks", nargs=-1, metavar="[TASK]...")
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_SEED = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="The variant; 0 is the task as written."
+)
+_CHECKS = ("file", "solutions", "nothing", "lines", "cheats", "fakes", "repeats")
+
+
+@click.group()
+def command() -> None:
+    """List, check, audit, start, import and export tasks.
+
+    A TASK is a shipped id such as routing/static-backup, a file, a folder, or a glob of these. With none
+    given, a command takes all the shipped tasks.
+    """
+
+
+@command.command("list")
+@_TASKS
+@_JSON
+def list_(tasks: tuple[str, ...], as_json: bool) -> None:
+    """List tasks."""
+    from orchestrator.task.summary import row, table
+
+    rows = [row(entry) for entry in _select(tasks)]
+    _print(json.dumps(rows, indent=1) if as_json else table(rows))
+
+
+@command.command()
+@click.argument("task")
+@_SEED
+@click.option("--configs", is_flag=True, help="Show the startup configs too.")
+@click.option("--solutions", is_flag=True, help="Show the solutions too.")
+def show(task: str, seed: int, configs: bool, solutions: bool) -> None:
+    """Show a task's intents, topology and testcases."""
+    from orchestrator.task import catalog
+    from orchestrator.task.summary import describe
+    from orchestrator.task.variants import variant
+
+    entry = catalog.load(task)
+    _print(describe(entry.id, variant(entry.task, seed), configs=configs, solutions=solutions))
+
+
+@command.command()
+@_TASKS
+def check(tasks: tuple[str, ...]) -> None:
+    """Check task files, with no lab.
+
+    Exits with 2 if one cannot be read, and with 1 if one has other problems.
+    """
+    from orchestrator.pipeline.audit_static import problems
+
+    found = {entry.id: problems(entry.task) for entry in _select(tasks)}
+    for name, listed in found.items():
+        _print("\n".join([f"{name}: {'problems' if listed else 'ok'}", *(f"  {each}" for each in listed)]))
+    raise SystemExit(any(found.values()))
+
+
+@command.command()
+@_TASKS
+@click.option(
+    "--seed", "seeds", type=click.IntRange(min=0), multiple=True, default=[0], help="May be repeated."
+)
+@click.option(
+    "--only", type=click.Choice(_CHECKS), multiple=True, help="Run only this check. May be repeated."
+)
+@click.option("--jobs", type=click.IntRange(min=1), help="Labs at a time. By default, two for each core.")
+@_JSON
+def audit(
+    tasks: tuple[str, ...], seeds: tuple[int, ...], only: tuple[str, ...], jobs: int | None, as_json: bool
+) -> None:
+    """Show on real labs that tasks are sound. Exits with 1 if one is not.
+
+    \b
+    file       what `tasks check` checks
+    solutions  every solution passes every testcase and guard
+    nothing    doing nothing passes no testcase, and every guard
+    lines      dropping any one line of a solution fails a testcase or guard
+    cheats     permitting all, or denying all, does not solve the task
+    fakes      a shut link, a local loopback or a description passes no testcase
+    repeats    the verdicts are the same on another lab, and when run again
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    from orchestrator.lab import requirements
+    from orchestrator.lab.settings import LabSettings
+    from orchestrator.pipeline.audit import audit as audit_task
+    from orchestrator.task.variants import variant
+
+    plans = [(entry.id, seed, variant(entry.task, seed)) for entry in _select(tasks) for seed in seeds]
+    requirements.require(LabSettings())
+    reports = []
+    jobs = jobs or 2 * len(os.sched_getaffinity(0))
+    with ThreadPoolExecutor(jobs) as auditors, ThreadPoolExecutor(jobs) as labs:
+        try:
+            audits = auditors.map(lambda plan: audit_task(plan[2], labs, only or _CHECKS), plans)
+            for (name, seed, _), results in zip(plans, audits, strict=True):
+                sound = not any(result.problems for result in results)
+                reports.append(
+                    {"id": name, "seed": seed, "sound": sound, "checks": list(map(asdict, results))}
+                )
+                tried = ", ".join(f"{result.check} {result.tried}" for result in results)
+                lines = [
+                    f"{name}{f' at seed {seed}' * bool(seed)}: {'sound' if sound else 'NOT SOUND'} ({tried})"
+                ]
+                for result in results:
+                    lines += [
+                        f"  {result.check}: {textwrap.indent(each, ' ' * 6).lstrip()}"
+                        for each in result.problems
+                    ]
+                _print("\n".join(lines), err=as_json)
+        finally:
+            # After Ctrl-C, only the experiments in progress are waited for.
+            for pool in (auditors, labs):
+                pool.shutdown(wait=False, cancel_futures=True)
+    unsound = sum(not report["sound"] for report in reports)
+    _print(json.dumps(reports, indent=1) if as_json else f"{len(reports) - unsound} of {len(reports)} sound")
+    raise SystemExit(bool(unsound))
+
+
+@command.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def new(file: Path) -> None:
+    """Start a task from a small one that passes the audit. FILE ends in .json or .yaml."""
+    from importlib.resources import files
+
+    from orchestrator.task.document import format_document, parse_data, write_text
+
+    _check_target(file, overwrite=False)
+    text = files("orchestrator.task").joinpath("template.yaml").read_text("utf-8")
+    is_json = file.suffix.lower() == ".json"
+    write_text(file, format_document(parse_data(text, "template.yaml"), file.name) if is_json else text)
+    _print(f"Wrote {file}. Edit it, then run: netconfbench tasks audit {file}", err=True)
+
+
+@command.command()
+@click.argument("tasks", nargs=-1, required=True, metavar="TASK...")
+@_SEED
+@click.option("--out", "-o", type=click.Path(path_type=Path), help="A file, or a folder for several tasks.")
+@click.option("--force", is_flag=True, help="Replace files that exist.")
+def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool) -> None:
+    """Write tasks, or variants of them, as the draft's plain JSON. By default, to standard output."""
+    from orchestrator.task.catalog import SUFFIXES
+    from orchestrator.task.document import format_document, write_document
+    from orchestrator.task.variants import variant
+
+    exported = {entry.id: variant(entry.task, seed).to_data() for entry in _select(tasks)}
+    to_folder = out is not None and out.suffix.lower() not in SUFFIXES
+    if len(exported) > 1 and not to_folder:
+        raise InputError(f"these are {len(exported)} tasks; give a folder with --out")
+    if out is None:
+        click.echo(format_document(*exported.values(), name=".json"), nl=False)
+        return
+    targets = {out / f"{name}.json" if to_folder else out: data for name, data in exported.items()}
+    for target in targets:
+        _check_target(target, overwrite=force)
+    for target, data in targets.items():
+        write_document(target, data)
+        _print(f"Wrote {target}", err=True)
+
+
+def _select(references: tuple[str, ...]) -> list["Entry"]:
+    from orchestrator.task import catalog
+
+    return catalog.select(references or catalog.shipped_paths())
+
+
+def _check_target(path: Path, *, overwrite: bool) -> None:
+    from orchestrator.task.catalog import SUFFIXES
+
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: a task file's name ends in {', '.join(SUFFIXES)}")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; name another file")
+
+
+def _print(text: str, *, err: bool = False) -> None:
+    """A task's text is anyone's, and must not steer the terminal."""
+    click.echo("".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text), err=err)
