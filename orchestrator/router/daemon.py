@@ -4,28 +4,44 @@ import socket
 import subprocess
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.errors import LabError
-from orchestrator.router.system import System
+from orchestrator.router.system import System, safe_name
 
 FRR_FOLDERS = (Path("/usr/lib/frr"), Path("/usr/libexec/frr"))
+# The global lines between these are one transaction.
+BEGIN, COMMIT = "XFRR_start_configuration", "XFRR_end_configuration"
 _ANSWER_SECONDS = 120
 _STOP_SECONDS = 5
+# By FRR 10, these read no config file, and take their configuration from mgmtd alone.
+_MANAGED = ("zebra", "staticd", "ripd", "ripngd")
+
+
+def start(name: str, system: System) -> "Daemon":
+    if name in _MANAGED and _program("mgmtd").exists():
+        return _ManagedDaemon(name, system)
+    return Daemon(name, system, ["-f", "/dev/null"])
+
+
+def _program(name: str) -> Path:
+    return next((each / name for each in FRR_FOLDERS if (each / name).exists()), FRR_FOLDERS[0] / name)
 
 
 class Daemon:
-    def __init__(self, name: str, system: System) -> None:
+    def __init__(self, name: str, system: System, options: Sequence[str] = (), stem: str = "") -> None:
         """Starts the process; the first command waits for it, so that several can start side by side."""
         self.name = name
         folder = system.directory
-        self._path, self._log = folder / f"{name}.vty", folder / f"{name}.log"
+        home = folder / stem
+        home.mkdir(exist_ok=True)
+        self._path, self._log = home / f"{name}.vty", home / f"{name}.log"
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
         self._path.unlink(missing_ok=True)
-        program = next((each / name for each in FRR_FOLDERS if (each / name).exists()), FRR_FOLDERS[0] / name)
-        argv = [str(program), "-u", "root", "-g", "root", "-P", "0", "-f", "/dev/null"]
-        argv += ["--vty_socket", str(folder), "-i", f"{folder}/{name}.pid", "-z", f"{folder}/zserv.api"]
+        argv = [str(_program(name)), "-u", "root", "-g", "root", "-P", "0", *options]
+        argv += ["--vty_socket", str(home), "-i", f"{home}/{name}.pid", "-z", f"{folder}/zserv.api"]
         # Daemons size their poll arrays by the descriptor limit, which may be a million.
         self.process = system.spawn([*argv, "--limit-fds", "2048"], self._log)
 
@@ -86,3 +102,47 @@ class Daemon:
     def _last_words(self) -> str:
         text = self._log.read_text(errors="replace").strip()[-500:] if self._log.exists() else ""
         return f": {text}" if text else ""
+
+
+class _ManagedDaemon(Daemon):
+    """A daemon with a mgmtd of its own, so that its configuration begins and ends with it, as others' does."""
+
+    def __init__(self, name: str, system: System) -> None:
+        # The two find each other in a folder of this name.
+        options = ["-N", safe_name(f"{system.directory}/{name}")]
+        self._manager = Daemon("mgmtd", system, options, stem=name)
+        # A daemon that misses mgmtd at its start tries again only later.
+        self._manager.send("show version")
+        self._configuring = False
+        super().__init__(name, system, options)
+
+    def send(self, command: str) -> tuple[bool, str]:
+        if command == "configure terminal":
+            self._join()
+            self._configuring = True
+        if command == BEGIN:
+            self._manager.send("end")
+            self._manager.send("configure terminal file-lock")
+        if self._configuring:
+            self._configuring = command != "end"
+            return self._manager.send(command)
+        taken, output = super().send(command)
+        # Such commands as `clear ip rip` have moved there too.
+        return self._manager.send(command) if "Unknown command" in output and not taken else (taken, output)
+
+    def check(self) -> None:
+        self._manager.check()
+        super().check()
+
+    def stop(self, *, gracefully: bool) -> None:
+        super().stop(gracefully=gracefully)
+        self._manager.stop(gracefully=False)
+
+    def _join(self) -> None:
+        """Until the daemon has connected, mgmtd takes lines that nobody has checked."""
+        deadline = time.monotonic() + _ANSWER_SECONDS
+        while self.name not in self._manager.send("show mgmt backend-adapter all")[1]:
+            self.check()
+            if time.monotonic() > deadline:
+                raise LabError(f"{self.name} never connected to mgmtd")
+            time.sleep(0.004)

@@ -1,17 +1,21 @@
 """Keeps a node's FRR daemons, and their configuration, in line with what the features ask for."""
 
+import itertools
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.errors import LabError
-from orchestrator.router.daemon import Daemon
+from orchestrator.router.daemon import BEGIN, COMMIT, Daemon, start
 from orchestrator.router.system import System
 
 ZEBRA = "zebra"
 # As a line's `undo`: FRR cannot take the line back, or change it, while it runs.
 RESTART = "restart"
+# Lines that come by the thousand.
+_BULK = re.compile(r"(no )?ip(v6)? (route|prefix-list) ")
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,21 @@ def _changes(old: list[Setting], wanted: list[Setting]) -> list[_Line]:
     ]
 
 
+def _batched(lines: list[_Line]) -> Iterator[_Line]:
+    """FRR checks its whole configuration at each line, unless they come as one transaction."""
+
+    def kind(line: _Line) -> tuple[str | None, ...] | None:
+        # Removals and additions stay apart, or one could cancel the other.
+        found = None if line[0] else _BULK.match(line[1])
+        return found.groups() if found else None
+
+    for bulk, group in itertools.groupby(lines, kind):
+        run = list(group)
+        if bulk and len(run) > 1:
+            run = [((), BEGIN), *run, ((), COMMIT)]
+        yield from run
+
+
 class Frr:
     def __init__(self, system: System) -> None:
         self._system = system
@@ -126,7 +145,7 @@ class Frr:
             self._daemons.popitem()[1].stop(gracefully=False)
 
     def _start(self, name: str) -> None:
-        self._daemons[name] = Daemon(name, self._system)
+        self._daemons[name] = start(name, self._system)
 
     def _stop(self, name: str) -> None:
         self._daemons[name].check()
@@ -153,7 +172,7 @@ class Frr:
         daemon = self._daemons[name]
         current: tuple[str, ...] | None = None
         try:
-            for context, line in lines:
+            for context, line in _batched(lines):
                 # From the top each time, since the line before may have opened a block.
                 opening = [] if context == current else ["end", "configure terminal", *context]
                 for command in (*opening, line):
