@@ -15,6 +15,7 @@ _HOUSEKEEPING = frozenset(
         "ospf_lsa_maxage_walker",
         "ospf_lsa_refresh_walker",
         "rip_peer_timeout",
+        "wheel_timer_thread",
         "zebra_evpn_mh_startup_delay_exp_cb",
     }
 )

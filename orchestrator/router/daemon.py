@@ -105,7 +105,7 @@ class Daemon:
 
 
 class _ManagedDaemon(Daemon):
-    """A daemon with a mgmtd of its own, so that its configuration begins and ends with it, as others' does."""
+    """A daemon with a mgmtd of its own, so that its configuration begins and ends with it."""
 
     def __init__(self, name: str, system: System) -> None:
         # The two find each other in a folder of this name.

@@ -89,9 +89,9 @@ def test_it_outlives_the_thread_that_opened_it_and_gets_no_secrets(monkeypatch):
 def test_two_labs_share_neither_packets_nor_time():
     with start() as one, start() as two:
         configure(one, FAR, "interface S0/0\n shutdown")
-        one.wait(100_000)
+        one.wait(2000)
         assert pings(two, "H1", "10.0.1.2")
-        assert two.now() < 100_000
+        assert two.now() < 2000
 
 
 @pytest.mark.parametrize("victim", [0, 1], ids=["launcher", "lab"])
@@ -190,7 +190,7 @@ config = "interface Loopback0\\n ip address 10.0.0.1 255.255.255.0\\nip route 10
 lab = Client(Sandbox().connect)
 router = dict(name="R1", kind="router", ports={}, config=config)
 lab.call("boot", nodes=[router], links=[], library=str(library.find()))
-lab.call("wait", seconds=100_000)
+lab.call("wait", seconds=2000)
 terminal, _ = lab.call("call", node=0, method="open_terminal", params={})
 reply = lab.call("call", node=0, method="send", params=dict(terminal=terminal, line="show ip route static"))
 print(os.getuid(), reply["output"])
