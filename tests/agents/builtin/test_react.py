@@ -1,0 +1,163 @@
+import json
+
+import pytest
+
+from tests.agents.endpoint import VERSION, Endpoint, Raw, Say, tool
+from tests.agents.support import FIX, SUBMIT, run
+from tests.ani.support import MARKER, ROUTE
+
+both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+LOOK = tool("get_topology")
+
+
+def action(name, **arguments):
+    return f"```action\n{json.dumps({'tool': name, 'arguments': arguments})}\n```"
+
+
+@both
+def test_it_solves_a_task_and_corrects_a_rejected_command(bench, provider):
+    with Endpoint(
+        Say("First look.", [("get_topology", {}), ("get_running_config", {"device": "R2"})]),
+        tool("update_config", "Add a route.", device="R1", commands=["ip route 192.0.2.2/32 10.0.0.2"]),
+        FIX,
+        tool("execute_validation", device="R1", command="ping 192.0.2.2"),
+        SUBMIT,
+    ) as endpoint:
+        model = endpoint.model(provider, params={"temperature": 0}, prices={"prompt": 2, "completion": 10})
+        outcome = run(bench, "react", model=model)
+    assert bench.solved()
+    assert "Invalid input" in endpoint.sent(2)
+    assert "Success rate is 100" in endpoint.sent(4)
+    assert MARKER not in json.dumps([request.body for request in endpoint.requests])
+    assert (endpoint.requests[0].body["model"], endpoint.requests[0].body["temperature"]) == ("scripted", 0)
+    assert (outcome.stop_reason, outcome.claimed_success, outcome.model_version) == (
+        "submitted",
+        True,
+        VERSION,
+    )
+    assert (outcome.rounds, outcome.calls, outcome.prompt_tokens, outcome.completion_tokens) == (
+        5,
+        6,
+        500,
+        50,
+    )
+    assert outcome.cost == pytest.approx(0.0015)
+    assert outcome.reasoning == "First look.\n\nAdd a route.\n\nR1 needs a route through R2."
+    assert outcome.reasoning_source == "joined"
+    assert [entry.kind for entry in bench.transcript[:5]] == ["prompt", "prompt", "model", "call", "call"]
+
+
+@both
+def test_the_text_protocol_needs_no_tool_calls(bench, provider):
+    with Endpoint(
+        Say('Try.\n```action\n{"tool": "update_config", "arguments": {"device":"R1",\n```'),
+        Say(f"Again.\n{action('update_config', device='R1', commands=[ROUTE])}\nResult: imagined"),
+        Say(action("submit")),
+    ) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model(provider), tools="text")
+    assert bench.solved()
+    assert "tools" not in endpoint.requests[0].body
+    assert "not a valid JSON object" in endpoint.sent(1)
+    assert (outcome.stop_reason, outcome.calls, outcome.reasoning) == ("submitted", 3, "Try.\n\nAgain.")
+
+
+@both
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (("update_config", '{"device":"R1",'), "not a valid JSON object"),
+        (("get_topology", "[1]"), "not a valid JSON object"),
+        (("format disk!", {}), "there is no tool"),
+        (("update_config", {"device": "R1"}), "'commands' is a required property"),
+    ],
+)
+def test_a_bad_call_is_answered_and_charged(bench, provider, call, told):
+    with Endpoint(Say(calls=[call]), FIX, SUBMIT) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model(provider))
+    assert told in endpoint.sent(1)
+    assert (outcome.stop_reason, outcome.calls) == ("submitted", 3)
+
+
+@both
+def test_reasoning_alone_is_kept_sent_back_and_nudged(bench, provider):
+    with Endpoint(Say(reasoning="Let me think."), FIX, SUBMIT) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model(provider))
+    thought, nudge = endpoint.requests[1].body["messages"][-2:]
+    if provider == "openai":
+        assert thought["reasoning_content"] == "Let me think."
+    else:
+        assert thought["content"][0] == {
+            "type": "thinking",
+            "thinking": "Let me think.",
+            "signature": "signed",
+        }
+    assert "no tool call" in nudge["content"]
+    assert outcome.reasoning.startswith("Let me think.")
+    assert bench.solved()
+
+
+OVERFLOWS = [
+    "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens",
+    "the request exceeds the available context size, try increasing it",
+    "prompt is too long: 210000 tokens > 200000 maximum",
+]
+
+
+@both
+@pytest.mark.parametrize(
+    ("step", "limits", "reason", "rounds"),
+    [
+        (Say(), {}, "no_action", 4),
+        (Say("The route is in place."), {}, "submitted", 2),
+        (Say("Now I", finish=("length", "max_tokens")), {}, "no_action", 4),
+        (Say(finish=("content_filter", "refusal")), {}, "refusal", 2),
+        (LOOK, {"steps": 3}, "step_limit", 4),
+        (Say(calls=[("x", "{")]), {"steps": 3}, "step_limit", 4),
+        (LOOK, {"tokens": 300}, "token_limit", 3),
+        *((Raw(400, json.dumps({"error": {"message": text}})), {}, "context_limit", 1) for text in OVERFLOWS),
+    ],
+)
+def test_it_stops_for_a_stated_reason_and_its_work_stands(bench, provider, step, limits, reason, rounds):
+    with Endpoint(FIX, step) as endpoint:
+        outcome = run(bench, "react", limits, model=endpoint.model(provider))
+    assert (outcome.stop_reason, outcome.rounds) == (reason, rounds)
+    assert ROUTE in bench.lab.running_config("R1")
+
+
+def test_thoughts_in_think_tags_are_reasoning_and_no_answer(bench):
+    with Endpoint(FIX, Say("<think>Is that all?</think>"), SUBMIT) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model())
+    assert outcome.claimed_success
+    assert outcome.reasoning.endswith("\n\nIs that all?")
+
+
+@both
+def test_a_summariser_condenses_and_is_counted_apart(bench, provider):
+    with Endpoint(FIX, SUBMIT) as endpoint, Endpoint(Say("One static route.")) as auxiliary:
+        outcome = run(bench, "react", model=endpoint.model(), summariser=auxiliary.model(provider))
+    assert (outcome.reasoning, outcome.reasoning_source) == ("One static route.", "summarised")
+    assert (outcome.rounds, outcome.prompt_tokens, outcome.summariser_prompt_tokens) == (2, 200, 100)
+    assert "R1 needs a route through R2." in auxiliary.sent()
+    assert ROUTE in auxiliary.sent()
+    assert MARKER not in auxiliary.sent()
+
+
+def test_a_failed_summariser_costs_no_trial(bench):
+    with Endpoint(FIX, SUBMIT) as endpoint, Endpoint(Raw(503)) as auxiliary:
+        outcome = run(bench, "react", model=endpoint.model(), summariser=auxiliary.model(retries=0))
+    assert (outcome.stop_reason, outcome.reasoning_source) == ("submitted", "joined")
+    assert "summariser failed" in outcome.detail
+
+
+def test_it_searches_our_manual_free_of_steps_but_not_for_ever(bench):
+    with Endpoint(tool("search_manual", query="static route")) as endpoint:
+        outcome = run(bench, "react", {"steps": 1}, model=endpoint.model(), knowledge=True)
+    assert "ip route" in endpoint.requests[1].body["messages"][-1]["content"]
+    assert (outcome.stop_reason, outcome.calls) == ("step_limit", 0)
+
+
+def test_a_pipeline_replaces_a_prompt(bench, tmp_path):
+    (tmp_path / "mine.md").write_text("Be quick on {{ hints.model }}.")
+    with Endpoint(SUBMIT) as endpoint:
+        run(bench, "react", folder=tmp_path, model=endpoint.model(), prompts={"react": "mine.md"})
+    assert endpoint.requests[0].body["messages"][0] == {"role": "system", "content": "Be quick on IOSv."}
