@@ -1,0 +1,3 @@
+- name: Run OSPF on the ring, and prefer the fibre
+  hosts: "{{ devices | list }}"
+  roles: [ospf]
