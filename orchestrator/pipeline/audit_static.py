@@ -27,7 +27,8 @@ def _refused_lines(task: Task) -> Iterator[str]:
     for device in task.topology.of_kind("router", "host"):
         for line in load_config(task.startup_config(device)).lines:
             if line.verdict == "invalid" or (line.failed and not task.drop_unsupported):
-                yield f"startup config of {device}, line {line.number}: `{line.text.strip()}` is {line.verdict}"
+                where = f"startup config of {device}, line {line.number}"
+                yield f"{where}: `{line.text.strip()}` is {line.verdict}"
         for solution in task.ground_truth_configs:
             config = load_config(task.startup_config(device), ports(task, device)).config
             for line in apply_commands(config, solution.configs.get(device, ())):

@@ -21,7 +21,8 @@ _SITES = (  # noqa: SIM905
 ).split()
 # Names that a config or a sentence could hold with another meaning: `no`, `1`, `A`, `E2`, `af11`, `OSPF`.
 _AMBIGUOUS = re.compile(
-    r"[a-z -]+|[\d.]+|.|(?i:[enl][12]|ia|ef|af\d\d|cs\d|md5|ipv[46]|null0|ip|tcp|udp|icmp|bgp|ospf|rip|nat|ssh)"
+    r"[a-z -]+|[\d.]+|."
+    r"|(?i:[enl][12]|ia|ef|af\d\d|cs\d|md5|ipv[46]|null0|ip|tcp|udp|icmp|bgp|ospf|rip|nat|ssh)"
 )
 _NUMBER = r"(?:(?<![^\W_])|(?<=\bAS))(?<!\d[./])\d+(?![^\W_]|[./]\d)"
 _UNVARIED_KEYS = ("solution_id", "provenance", "origin")

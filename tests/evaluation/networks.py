@@ -25,12 +25,11 @@ def _config(ports, routes, router=True):
             f" ipv6 address 2001:db8:{net}::{host}/64",
         ]
     for net, (via, host), distance in routes:
-        lines.append(
-            f"ip route {f'10.0.{net}.0 255.255.255.0' if net else '0.0.0.0 0.0.0.0'} 10.0.{via}.{host} {distance}"
+        v4, v6 = (
+            (f"10.0.{net}.0 255.255.255.0", f"2001:db8:{net}::/64") if net else ("0.0.0.0 0.0.0.0", "::/0")
         )
-        lines.append(
-            f"ipv6 route {f'2001:db8:{net}::/64' if net else '::/0'} 2001:db8:{via}::{host} {distance}"
-        )
+        lines.append(f"ip route {v4} 10.0.{via}.{host} {distance}")
+        lines.append(f"ipv6 route {v6} 2001:db8:{via}::{host} {distance}")
     return "\n".join(lines)
 
 
