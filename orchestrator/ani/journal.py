@@ -44,7 +44,8 @@ class Journal:
     def note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
         """`prompt` is the one that the line was typed at."""
         self.note_failure(device, line, reply)
-        before, after, typed = mode(prompt), mode(reply.prompt), []
+        before, after = mode(prompt), mode(reply.prompt)
+        typed: list[str] = []
         # A banner or a question counts only once it is complete.
         if before == TEXT:
             before, typed = self._unfinished.pop(device, (EXEC, []))

@@ -8,7 +8,7 @@ EXEC = "exec"
 # The device awaits free text: a banner's next line, or the answer to a question.
 TEXT = "text"
 
-_PROMPT = re.compile(r"\S*?(?:\(([^()]+)\))?[#>]\s*")
+_PROMPT = re.compile(r".*?(?:\(([^()]+)\))?[#>]\s*")
 
 
 def mode(prompt: str) -> str:

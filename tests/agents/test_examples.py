@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.endpoint import Endpoint, tool
+from tests.agents.endpoint import Endpoint, Say, tool
+from tests.agents.support import run
 from tests.labs import need_lab
 from tests.support import COMMAND, ROOT
 
@@ -40,6 +41,18 @@ def test_a_model(tmp_path):
 def test_a_program(tmp_path, name):
     trial = run_example(f"{name}/pipeline.yaml", tmp_path)
     assert (trial["solved"], trial["stop_reason"], trial["scores"]["command"]) == (True, "submitted", 1)
+
+
+def test_the_pages_sdk_client_reaches_the_model(bench):
+    [client] = re.findall(
+        r"```python\n(transport = .*?)```", (ROOT / "docs/agents.md").read_text(), re.DOTALL
+    )
+    text = f"import os, httpx2, openai\n{client}"
+    text += "reply = client.chat.completions.create(model='', messages=[dict(role='user', content='hi')])\n"
+    text += "print(reply.choices[0].message.content)"
+    with Endpoint(Say("hello")) as endpoint:
+        outcome = run(bench, "command", command=[sys.executable, "-c", text], model=endpoint.model())
+    assert (bench.logs, outcome.prompt_tokens) == ({"stdout": "hello\n"}, 100)
 
 
 def test_the_page_shows_the_files_as_they_are():

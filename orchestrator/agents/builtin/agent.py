@@ -17,7 +17,7 @@ from orchestrator.agents.models.relay import Relay
 from orchestrator.agents.protocol import Assignment, Outcome, conclude
 from orchestrator.agents.specs import BuiltInSpec, ContainerSpec, ReactSpec
 from orchestrator.ani.session import Ani
-from orchestrator.errors import EndpointError, InputError
+from orchestrator.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class BuiltInAgent:
                     # An SDK takes seconds to load, which are not the model's.
                     import_module(f"orchestrator.agents.models.{job.provider}")
                 loop.run(job, Ports(ani.call, DirectTransport(relay.answer), emit))
-        outcome = relay.metered(conclude(ani, self._ending(ani, events)))
+            outcome = relay.metered(conclude(ani, *self._ending(ani, relay, events)))
         return self._with_reasoning(outcome, ani, job, events)
 
     def _job(self, ani: Ani) -> Job:
@@ -79,20 +79,16 @@ class BuiltInAgent:
         )
         run_container(box, assignment, relay, own=Own({loop.JOB_FILE: job.model_dump_json()}, on_line))
 
-    def _ending(self, ani: Ani, events: list[Event]) -> Ending:
+    def _ending(self, ani: Ani, relay: Relay, events: list[Event]) -> tuple[Ending, str | None]:
         last = events[-1] if events else None
         if last and last.kind == "end":
-            return cast(Ending, last.text)
+            return cast(Ending, last.text), None
         if last and last.kind == "bad_input":
             raise InputError(last.text)
+        if overflow := relay.explain_failure("; if the server has no tool calls, give react `tools: text`"):
+            return "context_limit", overflow
         if ani.finished.is_set():
-            return "interrupted"
-        # We wrote the request, so its refusal is no mistake of the model's.
-        if last and last.kind == "refused":
-            raise EndpointError(
-                f"model {self.spec.model.name!r} refused the request: {last.text} (check its params; "
-                "if the server has no tool calls, give a react agent `tools: text`)"
-            )
+            return "interrupted", None
         raise InputError(
             f"the agent died in {self.spec.image}; see its log. The image needs this version of netconfbench "
             "installed for python3, and enough memory"

@@ -9,8 +9,7 @@ import httpx2
 from pydantic import BaseModel
 
 from orchestrator.agents.builtin import prompts
-from orchestrator.agents.models.chat import Chat, ModelReply, Refused, Tool, open_chat
-from orchestrator.agents.models.gateway import is_overflow
+from orchestrator.agents.models.chat import Chat, ModelReply, Tool, open_chat
 from orchestrator.ani.operations import Json
 
 # How often in a row a model that does nothing is asked to act.
@@ -73,12 +72,7 @@ class Dialogue:
         self.chat.say(text)
 
     def reply(self) -> ModelReply:
-        try:
-            reply = self.chat.reply()
-        except Refused as refused:
-            if is_overflow(refused.answer.status, refused.answer.body):
-                raise Stop("context_limit") from refused
-            raise
+        reply = self.chat.reply()
         if reply.context_full:
             raise Stop("context_limit")
         if reply.refused:

@@ -1,6 +1,7 @@
 """Offline retrieval over a command manual: ours, or a folder of the user's documents."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def _split(title: str, text: str) -> Iterator[str]:
         heading = None if line is None or fenced else _HEADING.fullmatch(line)
         if line is not None and not heading:
             fenced ^= line.startswith("```")
-            body += re.findall(f".{{1,{_PASSAGE_CHARACTERS}}}", line) or [""]
+            body += textwrap.wrap(line, _PASSAGE_CHARACTERS) if len(line) > _PASSAGE_CHARACTERS else [line]
             continue
         for piece in _pieces(body):
             yield f"[{' > '.join(filter(None, trail.values()))}]\n{piece}"

@@ -21,7 +21,7 @@ def run(job: Job, ports: Ports) -> None:
     except Stop as stop:
         ports.emit(Event(kind="end", text=stop.ending))
     except Refused as refused:
-        ports.emit(Event(kind="refused", text=refused.answer.summary))
+        ports.emit(Event(kind="refused", text=str(refused)))
     except InputError as error:
         ports.emit(Event(kind="bad_input", text=str(error)))
 

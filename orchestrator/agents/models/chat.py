@@ -53,8 +53,7 @@ class Refused(Exception):
     """A request got an error status in place of a reply."""
 
     def __init__(self, response: httpx2.Response) -> None:
-        self.answer = Answer(response.status_code, response.text)
-        super().__init__(self.answer.summary)
+        super().__init__(Answer(response.status_code, response.text).summary)
 
 
 class Chat(Protocol):

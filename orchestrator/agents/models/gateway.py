@@ -49,10 +49,12 @@ class Answer:
         text = " ".join(self.body[:2000].split())[:400]
         return f"HTTP {self.status}: {text}" if self.status else text
 
-
-def is_overflow(status: int, body: str) -> bool:
-    """Whether the endpoint said that the conversation has outgrown the model's context window."""
-    return status == 413 or (status in (*_BAD_REQUEST, 500) and bool(_OVERFLOW.search(body)))
+    @property
+    def overflow(self) -> bool:
+        """Whether the conversation has outgrown the model's context window."""
+        return self.status == 413 or (
+            self.status in (*_BAD_REQUEST, 500) and bool(_OVERFLOW.search(self.body))
+        )
 
 
 class Gateway:
@@ -85,7 +87,7 @@ class Gateway:
             if answer.status == 200 and (reading := meter.read(answer.body)):
                 self._count(reading)
                 return answer
-            if answer.status in _BAD_REQUEST or is_overflow(answer.status, answer.body):
+            if answer.status in _BAD_REQUEST or answer.overflow:
                 self._journal.write("note", text=f"the endpoint refused the request: {answer.summary}")
                 return answer
             self._clock.refund(max(0, self._clock.seconds - started))

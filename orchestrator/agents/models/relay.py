@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
-from orchestrator.agents.models.gateway import Answer, Gateway, is_overflow
+from orchestrator.agents.models.gateway import Answer, Gateway
 from orchestrator.agents.models.providers import PROVIDERS
 from orchestrator.agents.protocol import Outcome
 from orchestrator.agents.specs import ModelSpec
@@ -24,8 +24,8 @@ def refusal(status: int, message: str) -> Answer:
 class Relay:
     def __init__(self, spec: ModelSpec, ani: Ani) -> None:
         self.gateway = Gateway(spec, ani.clock, ani.journal)
-        # Whether the last request was too long for the model.
-        self.overflowed = False
+        # The endpoint's answer to the last request, if it was a refusal.
+        self.refused: Answer | None = None
         # While a request is out, the time that it takes may yet prove to be the endpoint's fault.
         self.pending = 0
         self._ani = ani
@@ -56,8 +56,22 @@ class Relay:
         finally:
             with self._lock:
                 self.pending -= 1
-        self.overflowed = is_overflow(answer.status, answer.body)
+        self.refused = answer if answer.status != 200 else None
         return answer
+
+    def explain_failure(self, advice: str = "") -> str | None:
+        """For an agent that gave up after a refusal: what the endpoint said of its full context window.
+
+        Any other refusal, such as of a parameter or an empty account, says nothing of the agent's skill.
+        """
+        if self.refused is None or self._ani.finished.is_set():
+            return None
+        if self.refused.overflow:
+            return self.refused.summary
+        raise EndpointError(
+            f"model {self.gateway.spec.name!r} refused the request: {self.refused.summary} "
+            f"(check its params{advice})"
+        )
 
     def metered(self, outcome: Outcome) -> Outcome:
         """Our counts replace the agent's own, if it came this way at all."""

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -33,7 +33,7 @@ class CommandAgent:
         with (
             open_relay(self.spec.model, ani) as relay,
             open_sockets(ani, relay, self.spec.mcp) as sockets,
-            _ssh(ani) if self.spec.ssh else nullcontext({}) as logins,
+            _ssh(ani, self.spec.ssh) as logins,
         ):
             environment = {**self._inherited(), **self.spec.env, **sockets.environment, **logins}
             with started(self.spec.command, self.folder, environment, assignment.logs) as process:
@@ -48,7 +48,10 @@ class CommandAgent:
 
 
 @contextmanager
-def _ssh(ani: Ani) -> Iterator[dict[str, str]]:
+def _ssh(ani: Ani, wanted: bool) -> Iterator[dict[str, str]]:
+    if not wanted:
+        yield {}
+        return
     with ani.clock.paused():
         from orchestrator.ani.ssh import serve_ssh
 

@@ -72,8 +72,10 @@ def outcome_of(ani: Ani, relay: Relay | None, failure: str | None) -> Outcome:
     """`failure` says how the program ended, unless that was with status 0."""
     if failure is None:
         outcome = conclude(ani)
+    elif relay and (overflow := relay.explain_failure()):
+        outcome = conclude(ani, "context_limit", overflow)
     else:
-        outcome = conclude(ani, "context_limit" if relay and relay.overflowed else "crashed", failure)
+        outcome = conclude(ani, "crashed", failure)
     return relay.metered(outcome) if relay else outcome
 
 

@@ -129,8 +129,9 @@ def test_the_model_socket_forwards_one_route_and_counts(bench, monkeypatch):
     )
 
 
-def test_a_failed_endpoint_behind_the_socket_is_an_error_and_the_log_is_kept(bench):
-    with Endpoint(Raw(503)) as endpoint, pytest.raises(EndpointError, match="HTTP 503"):
+@pytest.mark.parametrize("status", [400, 503])
+def test_a_failed_endpoint_behind_the_socket_is_an_error_and_the_log_is_kept(bench, status):
+    with Endpoint(Raw(status)) as endpoint, pytest.raises(EndpointError, match=f"HTTP {status}"):
         command(bench, "print('asking'); assert ask()[0] == 200", model=endpoint.model(retries=0))
     assert bench.logs["stdout"] == "asking\n"
 
