@@ -12,6 +12,7 @@ import structlog
 from structlog.typing import EventDict
 
 from orchestrator.results.files import encode, writing
+from orchestrator.results.text import printable
 
 Event = dict[str, Any]
 Sink = Callable[[Event], None]
@@ -52,9 +53,8 @@ def show_warning(event: Event) -> None:
 
 
 def say(text: str) -> None:
-    """Write a line for the person at the terminal. Control characters in it stay text."""
-    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
-    print(shown, file=sys.stderr, flush=True)
+    """Write a line for the person at the terminal."""
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 class EventFile:

@@ -26,7 +26,7 @@ class Kept(Record):
 
 def keep(folder: RunFolder, entry: Entry) -> Entry:
     """The entry as the run first saw it, unless the task has been edited since."""
-    earlier = kept(folder.stored, entry.id)
+    earlier = kept(folder.stored, entry.id) if (folder.path / _name(entry.id)).exists() else None
     if earlier and earlier.task.digest() == entry.task.digest():
         entry = replace(entry, task=earlier.task)
     path = os.path.relpath(entry.path, folder.path.resolve()) if entry.path and not entry.shipped else None
@@ -34,10 +34,10 @@ def keep(folder: RunFolder, entry: Entry) -> Entry:
     return entry
 
 
-def kept(run: StoredRun, task_id: str) -> Entry | None:
+def kept(run: StoredRun, task_id: str) -> Entry:
     text = run.text(_name(task_id))
     if text is None:
-        return None
+        raise InputError(f"{run.path} lacks the task {task_id!r}; this needs the whole run folder")
     where = str(run.path / _name(task_id))
     try:
         stored = Kept.model_validate_json(text)

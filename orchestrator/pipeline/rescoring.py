@@ -1,15 +1,12 @@
 """Scores a stored run again, into a new folder, without asking any agent or model."""
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from orchestrator.ani.journal import Journal
-from orchestrator.ani.writes import Paste
 from orchestrator.errors import InputError, LabError, NetConfBenchError
+from orchestrator.evaluation.applying import apply
 from orchestrator.evaluation.testcases import evaluate
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
@@ -21,7 +18,7 @@ from orchestrator.pipeline.job import Completed, task_hash
 from orchestrator.pipeline.model import ExecutorSettings, Scoring
 from orchestrator.pipeline.progress import Progress
 from orchestrator.pipeline.recorder import Recorder, about, recording
-from orchestrator.pipeline.trial import APPLIED, verdicts
+from orchestrator.pipeline.trial import applied_commands, verdicts
 from orchestrator.pipeline.workers import open_pool
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.model import Results, Trial
@@ -106,12 +103,8 @@ def _replayed(stored: Completed, task: Task, pool: Pool, lab: LabSettings) -> Co
 def _replay(stored: Completed, task: Task, lab: LabSettings, _: Emit) -> Completed:
     """In a worker."""
     artefacts = stored.artefacts
-    applied: dict[str, list[str]] = json.loads(artefacts.logs.get(APPLIED, "{}"))
     with events.sent_to(events.show_warning), open_environment(task, lab) as environment:
-        for device, lines in applied.items():
-            with closing(Paste(device, environment.lab.terminal, Journal(None))) as paste:
-                for line in lines:
-                    paste.send(line)
+        apply(environment.lab, applied_commands(artefacts))
         initial, final = environment.initial, environment.export()
         # An edited task starts from other configs, so it cannot be expected to end with the same.
         if initial == artefacts.initial and final != artefacts.final:
@@ -132,8 +125,6 @@ def _scoring(run: StoredRun, options: Options) -> Scoring:
 
 def _entry(run: StoredRun, name: str, options: Options) -> Entry:
     entry = ground_truth.kept(run, name)
-    if entry is None:
-        raise InputError(f"{run.path} lacks the task {name!r}; rescoring needs the whole run folder")
     return ground_truth.current(entry) if options.current_tasks else entry
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import structlog
 
-from orchestrator.pipeline import ground_truth
+from orchestrator.pipeline import ground_truth, harvesting
 from orchestrator.pipeline.environment import warn_of_dropped_lines
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import WorkerLostError
@@ -37,9 +37,9 @@ def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
 
             pool.each(complete, due)
         if pipeline.harvest:
-            from orchestrator.pipeline.harvesting import harvest
-
-            harvest(folder.stored, pool, pipeline.lab, folder.path / "harvested")
+            harvesting.harvest(
+                harvesting.find(folder.stored), pool, pipeline.lab, folder.path / harvesting.COPIES
+            )
 
 
 def _attempt(planned: Planned, recorder: Recorder, pool: Pool, booting: threading.Semaphore) -> Completed:

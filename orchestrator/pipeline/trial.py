@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import structlog
+from pydantic import TypeAdapter
 
 from orchestrator.agents.create import create
 from orchestrator.agents.protocol import Assignment, Outcome
@@ -18,7 +19,7 @@ from orchestrator.ani.approval import Approver, ask_at_terminal
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.session import Ani
-from orchestrator.errors import NetConfBenchError
+from orchestrator.errors import InputError, NetConfBenchError
 from orchestrator.evaluation.testcases import Evaluation, evaluate
 from orchestrator.lab.protocol import LabDescription
 from orchestrator.pipeline import events
@@ -29,7 +30,7 @@ from orchestrator.results.folder import now
 from orchestrator.results.model import Artefacts, Entry, Reasoning, Trial
 
 # The name of the log that holds the lines that each device took, as JSON.
-APPLIED = "applied-commands"
+_APPLIED = "applied-commands"
 
 Act = Callable[[Environment, Assignment], Outcome]
 
@@ -65,7 +66,7 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
                 reasoning = _reasoning(outcome)
             with record.stage("export"):
                 record.final = environment.export()
-                record.logs[APPLIED] = json.dumps(ani.journal.applied, ensure_ascii=False, indent=1)
+                record.logs[_APPLIED] = json.dumps(ani.journal.applied, ensure_ascii=False, indent=1)
             with record.stage("testcases"):
                 evaluation = evaluate(environment.lab, job.task)
                 # Verdicts count only if the lab was whole from first to last.
@@ -133,6 +134,13 @@ class Record:
             ),
             self.lab,
         )
+
+
+def applied_commands(artefacts: Artefacts) -> dict[str, list[str]]:
+    try:
+        return TypeAdapter(dict[str, list[str]]).validate_json(artefacts.logs.get(_APPLIED, "{}"))
+    except ValueError:
+        raise InputError(f"a trial's log of {_APPLIED} is damaged") from None
 
 
 def verdicts(evaluation: Evaluation) -> dict[str, object]:

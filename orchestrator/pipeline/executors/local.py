@@ -44,6 +44,8 @@ class LocalExecutor:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+            # Unlike the closing of its socket, this reaches a supervisor that is still importing.
+            self._supervisor.terminate()
             while self._idle:
                 self._idle.pop().close()
             self._control.close()

@@ -46,13 +46,18 @@ def main(control: socket.socket, modules: list[str]) -> None:
             if control in ready and not _fork(control, workers):
                 return
     finally:
+        _stay()
         _stop(workers)
 
 
 def _leave(*_: object) -> None:
-    # A second signal must not cut the clearing up short.
-    signal.signal(signal.SIGTERM, lambda *_: None)
+    _stay()
     raise SystemExit
+
+
+def _stay() -> None:
+    """A further signal must not cut the clearing up short."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
 
 
 def _fork(control: socket.socket, workers: dict[BaseProcess, Path]) -> bool:

@@ -1,0 +1,110 @@
+"""How long whole runs take, through the command as a user gives it.
+
+Usage: suite.py [help] [stages] [growth] [full] [clocks]. The last two take minutes, and run only if named.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.results.model import Trial
+from orchestrator.results.stored import open_run
+
+COMMAND = Path(sys.executable).with_name("netconfbench")
+SUITE = {
+    "tasks": ["routing/*", "security/*", "qos/*"],
+    "agents": [{"name": "reference", "kind": "reference"}],
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    # Of the largest process, which is the orchestrator.
+    peak_mb: float
+    trials: tuple[Trial, ...]
+
+    def __str__(self) -> str:
+        solved = sum(bool(trial.solved) for trial in self.trials)
+        return f"{len(self.trials)} trials, {solved} solved: {self.seconds:.1f} s, peak {self.peak_mb:.0f} MB"
+
+
+def run(pipeline: dict[str, object] | str, *options: str) -> Run:
+    with tempfile.TemporaryDirectory() as name:
+        out, file = Path(name, "run"), Path(name, "pipeline.json")
+        file.write_text(json.dumps(pipeline))
+        command = [COMMAND, "run", pipeline if isinstance(pipeline, str) else file, "--out", out, *options]
+        with Path(name, "log").open("w+") as log:
+            started = time.monotonic()
+            process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"MODEL": ""})
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds, process.returncode = time.monotonic() - started, status
+            if status:
+                log.seek(0)
+                sys.exit(log.read())
+        return Run(seconds, usage.ru_maxrss / 1024, open_run(out).results.trials)
+
+
+def verdicts(trial: Trial) -> tuple[object, ...]:
+    return trial.task, trial.agent, *(each.status for each in (*trial.testcases, *trial.guards))
+
+
+def help_time() -> None:
+    def once() -> float:
+        started = time.monotonic()
+        subprocess.run([COMMAND, "--help"], stdout=subprocess.DEVNULL, check=True)
+        return time.monotonic() - started
+
+    print(f"--help: {statistics.median(once() for _ in range(9)):.2f} s, the median of 9")
+
+
+def stages() -> None:
+    print(f"the suite: {run(SUITE)}")
+    alone = run(SUITE, "--jobs", "1")
+    print(f"one at a time: {alone}")
+    times = {name: [trial.stages[name] for trial in alone.trials] for name in alone.trials[0].stages}
+    times["whole trial"] = [sum(trial.stages.values()) for trial in alone.trials]
+    for name, seconds in times.items():
+        print(f"  {name:12} median {statistics.median(seconds):6.3f} s, most {max(seconds):6.3f} s")
+    for trial in sorted(alone.trials, key=lambda trial: -sum(trial.stages.values()))[:3]:
+        print(f"  slowest: {trial.task} {trial.stages}")
+
+
+def growth() -> None:
+    once, tenfold = run(SUITE), run(SUITE | {"repeats": 10})
+    print(f"once: {once}\nten repeats: {tenfold}")
+    first = set(map(verdicts, once.trials))
+    equal = sum(verdicts(trial) in first for trial in tenfold.trials)
+    print(f"equal verdicts: {equal} of {len(tenfold.trials)}")
+
+
+def full() -> None:
+    result = run("full")
+    print(f"full.yaml without a model: {result}")
+    print(f"  solved: {dict(Counter(trial.agent for trial in result.trials if trial.solved))}")
+
+
+def clocks() -> None:
+    both = SUITE | {"agents": [*SUITE["agents"], {"name": "noop", "kind": "noop"}]}
+    # On the real clock a trial mostly waits.
+    fast, real = run(both), run(both | {"lab": {"clock": "real"}}, "--jobs", "32")
+    print(f"fast clock: {fast}\nreal clock: {real}")
+    differing = [a.task for a, b in zip(fast.trials, real.trials, strict=True) if verdicts(a) != verdicts(b)]
+    print(f"equal verdicts: {len(fast.trials) - len(differing)} of {len(fast.trials)}", *differing)
+
+
+PARTS = {"help": help_time, "stages": stages, "growth": growth, "full": full, "clocks": clocks}
+
+if __name__ == "__main__":
+    if set(sys.argv[1:]) - set(PARTS):
+        sys.exit(__doc__)
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start")
+    for part in sys.argv[1:] or ("help", "stages", "growth"):
+        PARTS[part]()
