@@ -29,7 +29,8 @@ TEMPLATE = """\
 {%- if loop.first and tools %}
 {{- '\\n\\n<tools>\\n' }}
 {%- for tool in tools %}{{- (tool | tojson) + '\\n' }}{%- endfor %}
-{{- '</tools>\\nCall a tool like this:\\n<tool_call>\\n{"name": "NAME", "arguments": {}}\\n</tool_call>' }}
+{{- '</tools>\\nCall a tool like this:\\n<tool_call>\\n{"name": "' + tools[0].function.name }}
+{{- '", "arguments": {}}\\n</tool_call>' }}
 {%- endif %}
 {%- for call in message.tool_calls or [] %}
 {{- '<tool_call>\\n{"name": "' + call.function.name + '", "arguments": ' }}

@@ -68,7 +68,7 @@ def _perform(call: ToolCall, ports: Ports, manual: Manual | None) -> ToolResult:
         # The ANI has no such method: the request is charged and recorded, and changes nothing.
         with suppress(RpcError):
             ports.call("malformed-call", {"tool": call.name, "arguments": call.arguments})
-        return _failure(call, "the call is not a valid JSON object, so nothing was done; send it again")
+        return _failure(call, "the call is not a valid JSON object for a known tool, so nothing was done")
     if manual and call.name == _SEARCH.name:
         query = str(call.arguments.get("query", ""))
         found = "\n\n".join(manual.search(query)) or "Nothing found."

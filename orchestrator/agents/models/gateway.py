@@ -34,6 +34,8 @@ _OVERFLOW = re.compile(
     r"|request_too_large|exceeds the maximum number of tokens|max_model_len",
     re.IGNORECASE,
 )
+# Some servers answer with an error when the model's own tool call makes no sense.
+_GARBLED = re.compile(r"Failed to parse input at pos|error parsing tool call|tool_use_failed")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Answer:
     def summary(self) -> str:
         text = " ".join(self.body[:2000].split())[:400]
         return f"HTTP {self.status}: {text}" if self.status else text
+
+    @property
+    def garbled(self) -> bool:
+        """Whether the model did reply, with something that the server could not parse."""
+        return self.status in (400, 500) and bool(_GARBLED.search(self.body))
 
     @property
     def overflow(self) -> bool:
@@ -86,6 +93,9 @@ class Gateway:
                 break
             if answer.status == 200 and (reading := meter.read(answer.body)):
                 self._count(reading)
+                return answer
+            if answer.garbled:
+                self._count(meter.Reading(answer.summary, "", None, None, None))
                 return answer
             if answer.status in _BAD_REQUEST or answer.overflow:
                 self._journal.write("note", text=f"the endpoint refused the request: {answer.summary}")

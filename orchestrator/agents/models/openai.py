@@ -18,6 +18,7 @@ from orchestrator.agents.models.chat import (
     ToolCall,
     ToolResult,
 )
+from orchestrator.agents.models.gateway import Answer
 from orchestrator.agents.models.meter import reasoning_of, text_of
 from orchestrator.ani.journal import plain
 from orchestrator.ani.operations import Json
@@ -49,14 +50,7 @@ class OpenAiChat:
         self._messages += [{"role": "tool", "tool_call_id": r.call.id, "content": r.text} for r in results]
 
     def reply(self) -> ModelReply:
-        try:
-            response = self._completions.create(
-                model="", messages=self._messages, tools=self._tools or openai.omit, timeout=None
-            )
-        except openai.APIStatusError as error:
-            raise Refused(error.response) from error
-        # Read raw: compatible servers add fields and bend types.
-        choice = plain(response.http_response.json())["choices"][0]
+        choice = self._request()
         message = choice["message"]
         text, thought = _split(text_of(message.get("content")))
         given = message.get("tool_calls") or [] if self._tools else []
@@ -73,6 +67,20 @@ class OpenAiChat:
             cut_off=choice.get("finish_reason") == "length",
             refused=bool(message.get("refusal")) or choice.get("finish_reason") == "content_filter",
         )
+
+    def _request(self) -> Json:
+        try:
+            response = self._completions.create(
+                model="", messages=self._messages, tools=self._tools or openai.omit, timeout=None
+            )
+        except openai.APIStatusError as error:
+            answer = Answer(error.status_code, error.response.text)
+            if not answer.garbled:
+                raise Refused(error.response) from error
+            # The model's mistake, and so a broken call like any other.
+            return {"message": {"tool_calls": [{"function": {"arguments": answer.summary}}]}}
+        # Read raw: compatible servers add fields and bend types.
+        return dict(plain(response.http_response.json())["choices"][0])
 
     def _call(self, call: Json) -> ToolCall:
         function = call.get("function") or {}

@@ -56,7 +56,7 @@ class Relay:
         finally:
             with self._lock:
                 self.pending -= 1
-        self.refused = answer if answer.status != 200 else None
+        self.refused = None if answer.status == 200 or answer.garbled else answer
         return answer
 
     def explain_failure(self, advice: str = "") -> str | None:

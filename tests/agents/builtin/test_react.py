@@ -78,6 +78,14 @@ def test_a_bad_call_is_answered_and_charged(bench, provider, call, told):
     assert (outcome.stop_reason, outcome.calls) == ("submitted", 3)
 
 
+def test_a_call_that_the_server_cannot_parse_is_the_models_mistake(bench):
+    error = {"code": 500, "message": 'Failed to parse input at pos 22: <tool_call>{"name": "NAME"}'}
+    with Endpoint(Raw(500, json.dumps({"error": error})), FIX, SUBMIT) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model(retries=0))
+    assert "not a valid JSON object" in endpoint.sent(1)
+    assert (outcome.stop_reason, outcome.calls, outcome.rounds) == ("submitted", 3, 3)
+
+
 @both
 def test_reasoning_alone_is_kept_sent_back_and_nudged(bench, provider):
     with Endpoint(Say(reasoning="Let me think."), FIX, SUBMIT) as endpoint:
