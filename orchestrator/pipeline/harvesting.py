@@ -52,7 +52,10 @@ def find(run: StoredRun) -> list[Find]:
             continue
         origin = {"run": run.results.manifest.id, "agent": trial.agent, "seed": str(trial.seed)}
         origin |= {"model": trial.model_version} if trial.model_version else {}
-        applied, reasoning = applied_commands(run.artefacts(trial)), trial.reasoning and trial.reasoning.text
+        applied, reasoning = (
+            applied_commands(run.artefacts(trial)),
+            trial.reasoning.text if trial.reasoning else None,
+        )
         if found := rules.candidate(entry.task, trial.seed, applied, reasoning, origin):
             finds.setdefault((trial.task, *sorted(found.solution.configs.items())), Find(trial, entry, found))
     return list(finds.values())

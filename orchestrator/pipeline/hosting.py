@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -82,10 +82,16 @@ def host_and_score(job: Job, face: Face, out: Path | None) -> None:
     out = out or new_folder(job.key.agent)
     agent = AgentInfo(name=job.key.agent, kind="outside")
     with ExitStack() as lasting, RunFolder(out) as folder:
-        job = _next_repeat(job, folder)
+        earlier = _earlier_attempts(folder)
+        repeat = sum(
+            (key.task, key.agent, key.seed) == (job.key.task, job.key.agent, job.key.seed) for key in earlier
+        )
+        job = replace(job, key=job.key.model_copy(update={"repeat": repeat}))
         ground_truth.keep(folder, job.entry)
-        described = manifest.describe(out.name, job.conditions, [job.entry], [agent])
-        with recording(folder, described, [job.key], partial=True) as recorder:
+        keys = [*earlier, job.key]
+        entries = [ground_truth.kept(folder.stored, task) for task in {key.task for key in keys}]
+        described = manifest.describe(out.absolute().name, job.conditions, entries, [agent])
+        with recording(folder, described, keys) as recorder:
             completed = run_trial(job, partial(_attend, face, lasting), recorder.listen(job.key))
             trial = recorder.save(completed, job.task, job.conditions)
     if trial.scores is None:
@@ -169,10 +175,8 @@ def _signals_stop(ani: Ani) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _next_repeat(job: Job, folder: RunFolder) -> Job:
-    plan, key = folder.stored.plan(), job.key
+def _earlier_attempts(folder: RunFolder) -> list[TrialKey]:
+    plan = folder.stored.plan()
     if plan and plan.manifest.pipeline:
         raise InputError(f"{folder.path} holds a pipeline's run; choose another folder")
-    ended = folder.stored.results.trials if plan else ()
-    repeat = sum((each.task, each.agent, each.seed) == (key.task, key.agent, key.seed) for each in ended)
-    return Job(key.model_copy(update={"repeat": repeat}), job.entry, job.task, job.conditions)
+    return [trial.key for trial in folder.stored.results.trials] if plan else []

@@ -58,8 +58,17 @@ def task_hash(task: Task) -> str:
     return task.model_copy(update={"ground_truth_configs": ()}).digest()
 
 
-def fingerprint(task_digest: str, spec: AgentSpec, inputs: Mapping[str, str], conditions: Conditions) -> str:
-    """Equal if a trial that has run may stand for one that is asked for."""
-    agent = spec.model_dump(mode="json", exclude={"model": _OPERATIONAL, "summarizer": _OPERATIONAL})
-    parts = [__version__, task_digest, agent, inputs, conditions.model_dump(mode="json")]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+def setting_mark(task: Task, conditions: Conditions) -> str:
+    """The first half of a trial's fingerprint: what its agent was put to."""
+    return _mark(__version__, task.digest(), conditions.model_dump(mode="json"))
+
+
+def agent_mark(spec: AgentSpec, inputs: Mapping[str, str]) -> str:
+    """The second half."""
+    return _mark(
+        spec.model_dump(mode="json", exclude={"model": _OPERATIONAL, "summarizer": _OPERATIONAL}), inputs
+    )
+
+
+def _mark(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -3,7 +3,7 @@
 import os
 import platform
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -14,7 +14,7 @@ from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline.job import Contestant
 from orchestrator.pipeline.model import Conditions, Scoring
 from orchestrator.pipeline.plan import Plan
-from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite
+from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite, TrialKey
 from orchestrator.task import catalog
 from orchestrator.task.catalog import Entry
 
@@ -22,8 +22,9 @@ from orchestrator.task.catalog import Entry
 _LIBRARIES = ("napalm", "ansible", "ciscoconfparse", "onnxruntime")
 
 
-def describe_run(plan: Plan) -> Manifest:
-    source = plan.source
+def describe_run(plan: Plan, keys: Iterable[TrialKey]) -> Manifest:
+    source, attempted = plan.source, {key.task for key in keys}
+    entries = [entry for entry in plan.all_entries if entry.id in attempted]
     written = {
         agent.name: text for agent, text in zip(source.pipeline.agents, source.written["agents"], strict=True)
     }
@@ -32,7 +33,7 @@ def describe_run(plan: Plan) -> Manifest:
     tasks = [
         item if isinstance(item, str) else {"task_name": item.task_name} for item in source.pipeline.tasks
     ]
-    return describe(source.name, source.pipeline.conditions, plan.entries, agents).model_copy(
+    return describe(source.name, source.pipeline.conditions, entries, agents).model_copy(
         update={"pipeline": {**source.written, "tasks": tasks}, "notes": plan.notes}
     )
 

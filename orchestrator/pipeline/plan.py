@@ -1,16 +1,18 @@
 """Turns a pipeline into its trials. All bad input is refused here, before any lab boots."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cache
+from itertools import product
 
 from orchestrator.agents import preflight
 from orchestrator.agents.specs import AgentSpec
 from orchestrator.errors import InputError
 from orchestrator.lab import requirements
 from orchestrator.pipeline import scoring
-from orchestrator.pipeline.job import Contestant, Job, fingerprint
+from orchestrator.pipeline.job import Contestant, Job, agent_mark, setting_mark
 from orchestrator.pipeline.model import MAX_TRIALS, PipelineFile
 from orchestrator.results.model import TrialKey
 from orchestrator.task import catalog
@@ -41,8 +43,8 @@ class Plan:
     entries: tuple[Entry, ...]
     contestants: tuple[Contestant, ...]
     trials: tuple[Planned, ...]
-    # Whether the pipeline holds more than this.
-    partial: bool
+    # Of the whole pipeline, whatever was selected.
+    all_entries: tuple[Entry, ...]
     # A line for each reason that agents were left out.
     notes: tuple[str, ...]
 
@@ -53,19 +55,43 @@ class Plan:
         trials = tuple(_trials(self.source, entries, self.contestants))
         return replace(self, entries=tuple(entries), trials=trials)
 
+    def keys(self, earlier: Iterable[TrialKey]) -> list[TrialKey]:
+        """These trials, and those of a run's earlier ones that were not selected but still stand."""
+        pipeline = self.source.pipeline
+        entries = {entry.id: entry for entry in self.all_entries}
+        contestants = {each.spec.name: each for each in self.contestants}
+
+        @cache
+        def known_part(task: str, agent: str, seed: int) -> str:
+            mark = setting_mark(variant(entries[task].task, seed), pipeline.conditions)
+            return mark + _agent_mark(contestants[agent], entries[task]) if agent in contestants else mark
+
+        chosen = {_slot(each.job.key): each.job.key for each in self.trials}
+        others = {_slot(key): key for key in earlier}
+        agents, keys = [agent.name for agent in pipeline.agents], []
+        for slot in product(entries, pipeline.seeds, agents, range(pipeline.repeats)):
+            if slot in chosen:
+                keys.append(chosen[slot])
+            elif (key := others.get(slot)) and key.fingerprint.startswith(
+                known_part(key.task, key.agent, key.seed)
+            ):
+                keys.append(key)
+        return keys
+
 
 def make_plan(source: PipelineFile, selection: Selection) -> Plan:
     pipeline = source.pipeline
-    entries = _choose_tasks(_entries(source), selection.tasks)
+    every = tuple(_entries(source))
+    entries = _choose_tasks(every, selection.tasks)
     contestants, notes = _contestants(source, _choose_agents(pipeline.agents, selection.agents))
-    count = len(entries) * len(contestants) * len(pipeline.seeds) * pipeline.repeats
+    count = len(every) * len(pipeline.agents) * len(pipeline.seeds) * pipeline.repeats
     if count > MAX_TRIALS:
         raise InputError(f"{source.path}: {count:,} trials, and the limit is {MAX_TRIALS:,}; split the run")
     scoring.require(pipeline)
     if pipeline.executor.kind == "local":
         requirements.require(pipeline.lab)
     trials = tuple(_trials(source, entries, contestants))
-    return Plan(source, entries, contestants, trials, bool(selection.tasks or selection.agents), notes)
+    return Plan(source, entries, contestants, trials, every, notes)
 
 
 def _entries(source: PipelineFile) -> list[Entry]:
@@ -142,13 +168,23 @@ def _trials(
     for entry in entries:
         lacking = requirements.lacking(entry.task, pipeline.lab)
         skips = [lacking or preflight.inapplicable(each.spec, each.folder, entry) for each in contestants]
-        inputs = [preflight.input_hashes(each.spec, each.folder, entry) for each in contestants]
+        marks = [_agent_mark(each, entry) for each in contestants]
         for seed in pipeline.seeds:
             task = variant(entry.task, seed)
-            for contestant, skip, hashes in zip(contestants, skips, inputs, strict=True):
-                mark = fingerprint(task.digest(), contestant.spec, hashes, conditions)
-                for repeat in range(pipeline.repeats):
-                    key = TrialKey(
-                        task=entry.id, agent=contestant.spec.name, seed=seed, repeat=repeat, fingerprint=mark
-                    )
-                    yield Planned(Job(key, entry, task, conditions), contestant, skip)
+            setting = setting_mark(task, conditions)
+            for (contestant, skip, mark), repeat in product(
+                zip(contestants, skips, marks, strict=True), range(pipeline.repeats)
+            ):
+                name = contestant.spec.name
+                key = TrialKey(
+                    task=entry.id, agent=name, seed=seed, repeat=repeat, fingerprint=setting + mark
+                )
+                yield Planned(Job(key, entry, task, conditions), contestant, skip)
+
+
+def _agent_mark(contestant: Contestant, entry: Entry) -> str:
+    return agent_mark(contestant.spec, preflight.input_hashes(contestant.spec, contestant.folder, entry))
+
+
+def _slot(key: TrialKey) -> tuple[str, int, str, int]:
+    return key.task, key.seed, key.agent, key.repeat

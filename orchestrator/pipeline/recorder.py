@@ -50,9 +50,7 @@ def about(key: TrialKey) -> dict[str, object]:
 class Recorder:
     """Any thread may call it."""
 
-    def __init__(
-        self, folder: RunFolder, manifest: Manifest, keys: Sequence[TrialKey], partial: bool
-    ) -> None:
+    def __init__(self, folder: RunFolder, manifest: Manifest, keys: Sequence[TrialKey]) -> None:
         self.folder = folder
         self.events = events.EventFile(folder.events)
         self._lock = threading.Lock()
@@ -66,7 +64,7 @@ class Recorder:
         self.id = earlier.manifest.id if earlier else manifest.id
         self._manifest = manifest
         # The trials that were scored before.
-        self.done = folder.plan(manifest, keys, partial=partial)
+        self.done = folder.plan(manifest, keys)
 
     def listen(self, key: TrialKey) -> Emit:
         """Begin an attempt at a trial, and take its events and transcript."""
@@ -103,11 +101,9 @@ class Recorder:
 
 
 @contextmanager
-def recording(
-    folder: RunFolder, manifest: Manifest, keys: Sequence[TrialKey], *, partial: bool = False
-) -> Iterator[Recorder]:
+def recording(folder: RunFolder, manifest: Manifest, keys: Sequence[TrialKey]) -> Iterator[Recorder]:
     """However the block ends, results.json and the report show the trials saved so far."""
-    recorder = Recorder(folder, manifest, keys, partial)
+    recorder = Recorder(folder, manifest, keys)
     with events.sent_to(recorder.events, run=recorder.id):
         log.info("run started", trials=len(keys), done=len(recorder.done))
         try:

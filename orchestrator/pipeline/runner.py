@@ -23,13 +23,16 @@ log = structlog.get_logger()
 
 def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
     plan = plan.with_entries([ground_truth.keep(folder, entry) for entry in plan.entries])
-    pipeline, keys = plan.source.pipeline, [planned.job.key for planned in plan.trials]
-    with recording(folder, describe_run(plan), keys, partial=plan.partial) as recorder:
+    pipeline, earlier = plan.source.pipeline, folder.stored.plan()
+    keys = plan.keys(earlier.trials if earlier else ())
+    with recording(folder, describe_run(plan, keys), keys) as recorder:
         due = [planned for planned in plan.trials if planned.job.key not in recorder.done]
         _warn(due)
         # However many trials wait on their models, only so many labs boot at once.
         booting = threading.Semaphore(pool.capacity)
-        with Progress(len(keys), len(recorder.done), bar=not pipeline.approval.asks) as progress:
+        with Progress(
+            len(plan.trials), len(plan.trials) - len(due), bar=not pipeline.approval.asks
+        ) as progress:
 
             def complete(planned: Planned) -> None:
                 completed = _attempt(planned, recorder, pool, booting)

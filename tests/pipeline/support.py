@@ -1,7 +1,6 @@
 """What the tests of runs share: small tasks, ways to run them, and a watch on what they leave."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -95,8 +94,9 @@ def netconfbench(*arguments, **options):
 def started(*arguments, scratch, **options):
     """The command in the background. At the end, nothing that it started or wrote to TMPDIR may be left."""
     scratch.mkdir(exist_ok=True)
-    environment = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen([COMMAND, *map(str, arguments)], env=environment, text=True, **options) as process:
+    # A shell starts background jobs deaf to SIGINT, and their children inherit that.
+    command = ["env", "--default-signal=INT", f"TMPDIR={scratch}", COMMAND, *map(str, arguments)]
+    with subprocess.Popen(command, text=True, **options) as process:
         family = set()
 
         def signal(number):

@@ -37,7 +37,7 @@ class Pool:
         self._closing.set()
         self._executor.close()
 
-    def run(self, work: Work[T], emit: Emit = lambda _: None, **context: object) -> T:
+    def run(self, work: Work[T], emit: Emit = lambda _: None, /, **context: object) -> T:
         """Do the work in a worker, and again if the worker is lost. `context` goes into the warning."""
         for attempt in range(1, ATTEMPTS + 1):
             try:
