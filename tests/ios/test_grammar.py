@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from orchestrator.ios import manual
 from orchestrator.ios.command import OPAQUE
 from orchestrator.ios.features.banner import BANNER
+from orchestrator.ios.features.bgp.blocks import process_of
 from orchestrator.ios.features.interface import interfaces
 from orchestrator.ios.features.static import ROUTE
 from orchestrator.ios.features.system import BOOTSTRAP
@@ -55,7 +56,8 @@ def _same_but_for_blocks(before, after):
     """A command may open the block that it needs, and IOS leaves that block there."""
     old = set(before.splitlines())
     left = [line for line in after.splitlines() if line not in old]
-    openers = ("router ", "ipv6 router ", "address-family ", "exit-address-family", "!")
+    # Naming options in `no redistribute` removes only those.
+    openers = ("router ", "ipv6 router ", "address-family ", "exit-address-family", "!", "redistribute ")
     return old <= set(after.splitlines()) and all(line.strip().startswith(openers) for line in left)
 
 
@@ -67,6 +69,8 @@ def test_a_running_config_loads_as_itself(seed):
     # As on IOS, an interface may take a route's next hop as its own address; that route does not load.
     own = {each.ip for interface in interfaces(config).values() for each in interface.addresses}
     config.discard(each for each in config.all(ROUTE) if each.args.get("next_hop") in own)
+    if bgp := process_of(config):
+        apply_commands(config, [bgp.text, *(f"no neighbor {address}" for address in own)])
     again, lines = load_config(config.render(), PORTS)
     assert [(line.text, line.message) for line in lines if line.failed] == []
     assert again.render() == config.render()

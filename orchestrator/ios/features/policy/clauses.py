@@ -74,9 +74,9 @@ def _match(pattern: str, help: str) -> Command:
     )
 
 
-def _by_list(head: str, what: str) -> dict[str, Command]:
+def _by_list(head: str, what: str, acl: str = "acl") -> dict[str, Command]:
     return {
-        "acl": _match(f"{head} ^ <names:word@acl>...", f"Match {what} by access list"),
+        "acl": _match(f"{head} ^ <names:word@{acl}>...", f"Match {what} by access list"),
         "prefix-list": _match(
             f"{head} prefix-list ^ <names:word@prefix-list>...", f"Match {what} by prefix list"
         ),
@@ -116,7 +116,7 @@ DESCRIPTION = Command(ROUTE_MAP_MODE, "description ^ <text:line>", "Describe the
 MATCH_ADDRESS = _by_list("ip address", "the destination")
 MATCH_NEXT_HOP = _by_list("ip next-hop", "the next hop")
 MATCH_SOURCE = _by_list("ip route-source", "the neighbour")
-MATCH_ADDRESS6 = _by_list("ipv6 address", "the IPv6 destination")
+MATCH_ADDRESS6 = _by_list("ipv6 address", "the IPv6 destination", "acl6")
 MATCH_INTERFACE = _match("interface ^ <interfaces:interface>...", "Match the exit interface")
 MATCH_LENGTH = _match("length ^ <minimum:0-2147483647> <maximum:0-2147483647>", "Match a packet's length")
 MATCH_METRIC = _match(f"metric ^ (~external | <values:{_U32}>... [~+-])", "Match the metric")

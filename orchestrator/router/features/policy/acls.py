@@ -2,8 +2,9 @@
 
 from orchestrator.ios.features.acl.lists import access_list
 from orchestrator.ios.features.acl.rule import Wildcard
-from orchestrator.ios.features.policy.prefix_list import PrefixRule
+from orchestrator.ios.features.policy.prefix_list import PrefixRule, permits
 from orchestrator.ios.tree import Config
+from orchestrator.router.rib import Network
 
 
 def address_rules(config: Config, name: str) -> list[str]:
@@ -26,6 +27,17 @@ def source_rules(config: Config, name: str) -> list[PrefixRule]:
         for rule in (found.rules if found else ())
         if isinstance(rule.source, Wildcard) and (prefix := rule.source.network)
     ]
+
+
+def acl_permits(config: Config, name: str, prefix: Network) -> bool:
+    if prefix.version == 6:
+        return permits(source_rules(config, name), prefix)
+    found = access_list(config, name)
+    for rule in found.rules if found else ():
+        ends = ((rule.source, prefix.network_address), (rule.destination, prefix.netmask))
+        if all(isinstance(end, Wildcard) and address in end for end, address in ends):
+            return rule.permit
+    return not (found and found.rules)
 
 
 def _words(end: Wildcard) -> str:

@@ -6,13 +6,13 @@ from itertools import product
 
 from orchestrator.ios.features.interface import NULL
 from orchestrator.ios.features.policy import clauses as ios
-from orchestrator.ios.features.policy.prefix_list import permits, prefix_rules
+from orchestrator.ios.features.policy.prefix_list import PrefixRule, permits, prefix_rules
 from orchestrator.ios.features.policy.route_map import Clause, clauses
 from orchestrator.ios.tree import Entry
 from orchestrator.router.features.policy.acls import source_rules
 from orchestrator.router.features.policy.lists import FAMILY, Lists, action, content_name
 from orchestrator.router.features.policy.live import LiveFacts
-from orchestrator.router.features.policy.matches import has_type, route_types, table_test
+from orchestrator.router.features.policy.matches import IN_TABLE, has_type, route_types, table_test
 from orchestrator.router.features.policy.sets import set_lines
 from orchestrator.router.rib import Route
 
@@ -54,10 +54,13 @@ class Policy(Lists):
     def match_acl(self, name: str, version: int = 4) -> str:
         if version == 4:
             return f"match ip address {self.access_list(name)}"
-        return self._match_prefixes(self.prefixes(source_rules(self.router.config, name), 6), 6)
+        return self.match_prefixes(source_rules(self.router.config, name), 6)
 
     def match_prefix_list(self, name: str, version: int = 4) -> str:
-        return self._match_prefixes(self.prefix_list(name, version), version)
+        return self._match_list(self.prefix_list(name, version), version)
+
+    def match_prefixes(self, rules: list[PrefixRule], version: int = 4) -> str:
+        return self._match_list(self.prefixes(rules, version), version)
 
     def match_routes(self, key: str, test: Callable[[Route], bool], version: int = 4) -> str:
         """Matches the prefixes whose route in the routing table passes a test. `key` says which test."""
@@ -65,9 +68,9 @@ class Policy(Lists):
         name = self.live_list(
             key, lambda: [str(route.prefix) for route in facts.table(version) if test(route)], version
         )
-        return self._match_prefixes(name, version)
+        return self._match_list(name, version)
 
-    def _match_prefixes(self, name: str, version: int) -> str:
+    def _match_list(self, name: str, version: int) -> str:
         return f"match {FAMILY[version]} address prefix-list {name}"
 
     def _rules(self, chain: list[Clause], version: int, rests: dict[int, str]) -> list[Rule]:
@@ -115,16 +118,9 @@ class Policy(Lists):
         if command is ios.MATCH_PROTOCOL and daemon == "zebra":
             names = _PROTOCOLS6 if version == 6 else {}
             return [f"match source-protocol {names.get(each, each)}" for each in args["protocols"]]
-        in_table = (
-            ios.MATCH_INTERFACE,
-            ios.MATCH_TAG,
-            ios.MATCH_METRIC,
-            ios.MATCH_PROTOCOL,
-            ios.MATCH_ROUTE_TYPE,
-        )
         if command is ios.MATCH_ROUTE_TYPE and daemon == BGPD and args["types"] == ["local"]:
             return ["match peer local"]
-        return None if command in in_table else []
+        return None if command in (*IN_TABLE, ios.MATCH_ROUTE_TYPE) else []
 
     def _by_address(self, line: Entry) -> list[str]:
         what = line.tokens[2].text

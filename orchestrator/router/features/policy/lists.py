@@ -65,6 +65,12 @@ class Lists:
         lines = [f"{entry.args['action']} {posix_regex(entry.args['regex'])}" for entry in entries]
         return self._define("bgp as-path access-list", lines or ["deny .*"])
 
+    def path_pattern(self, regex: str) -> str:
+        return self._define("bgp as-path access-list", [f"permit {posix_regex(regex)}"])
+
+    def all_communities(self, numbers: list[int]) -> str:
+        return self._define("bgp community-list standard", [f"permit {frr_communities(numbers)}"])
+
     def community_list(self, name: str) -> str:
         entries = ios.list_entries(self.router.config, ios.COMMUNITY_LISTS, name)
         standard = bool(entries) and entries[0].command is ios.STANDARD_COMMUNITIES

@@ -1,0 +1,1 @@
+"""BGP, through bgpd."""

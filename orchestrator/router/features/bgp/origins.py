@@ -1,0 +1,107 @@
+"""The routes that BGP originates: networks, aggregates and redistribution."""
+
+from collections.abc import Callable
+
+from orchestrator.ios.features.bgp import family as ios
+from orchestrator.ios.features.interface import interfaces
+from orchestrator.ios.features.policy.prefix_list import PrefixRule
+from orchestrator.ios.features.static import static_routes
+from orchestrator.ios.tree import Config, Entry
+from orchestrator.router.features.bgp.lines import Lines
+from orchestrator.router.features.policy.compiler import Rule
+from orchestrator.router.features.policy.lists import EVERYTHING
+from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.features.policy.matches import has_type
+from orchestrator.router.rib import Network, Route
+
+_IGPS = ("ospf", "rip", "isis")
+_SOURCES6 = {"ospf": "ospf6", "rip": "ripng"}
+_LEVELS = {"level-1": ["level-1"], "level-2": ["level-2"], "level-1-2": ["level-1", "level-2"]}
+
+
+def add_origins(lines: Lines, family: Entry, version: int) -> None:
+    _add_networks(lines, family, version)
+    for entry in family.all(ios.AGGREGATE[version]):
+        args = entry.args
+        words = ["as-set"] if "as-set" in args else ["origin igp"]
+        if "suppress" in args:
+            words.append(f"suppress-map {lines.policy.route_map(args['suppress'], version)}")
+        elif "summary-only" in args:
+            words.append("summary-only")
+        if "attributes" in args:
+            words.append(f"route-map {lines.policy.route_map(args['attributes'], version)}")
+        head = f"aggregate-address {ios.prefix_of(args)}"
+        lines.add(version, " ".join([head, *words]), undo=f"no {head}")
+    _add_sources(lines, family, version)
+
+
+def _add_networks(lines: Lines, family: Entry, version: int) -> None:
+    networks = {ios.prefix_of(entry.args): entry.args for entry in family.all(ios.NETWORK[version])}
+    metrics = _igp_metrics(lines, set(networks), version)
+    for prefix, args in networks.items():
+        name = lines.policy.route_map(args["map"], version) if "map" in args else None
+        if metric := metrics.get(str(prefix)):
+            name = lines.policy.define([Rule(sets=(f"set metric {metric}",), call=name)])
+        words = "backdoor" if "backdoor" in args else f"route-map {name}" if name else ""
+        lines.add(version, f"network {prefix}", words)
+
+
+def _igp_metrics(lines: Lines, networks: set[Network], version: int) -> dict[str, str]:
+    """IOS gives a network the metric of its route as the MED, and FRR does not."""
+    router, facts = lines.router, lines.router.feature(LiveFacts)
+    for interface in interfaces(router.config).values():
+        networks -= {own.network for own in (*interface.addresses, *router.links.addresses6(interface))}
+    networks -= {route.prefix for route in static_routes(router.config) if route.distance == 1}
+
+    def read() -> list[str]:
+        learned = (route for route in facts.table(version) if route.protocol in _IGPS)
+        return [f"{route.prefix} {route.metric}" for route in learned if route.prefix in networks]
+
+    return dict(each.split() for each in facts.watch(f"network metrics {version}", read)) if networks else {}
+
+
+def _add_sources(lines: Lines, family: Entry, version: int) -> None:
+    policy = lines.policy
+    maps: dict[str, str] = {}
+    for entry in family.all(*ios.REDISTRIBUTE):
+        protocol = entry.key[1]
+        if not _is_running(lines.router.config, entry):
+            continue
+        maps[protocol] = name = _source_map(lines, family, entry, version)
+        if selection := _selection(entry):
+            maps[protocol] = policy.define(
+                [Rule(matches=(policy.match_routes(*selection, version),), call=name)]
+            )
+    for protocol, name in maps.items():
+        source = _SOURCES6.get(protocol, protocol) if version == 6 else protocol
+        lines.add(version, f"redistribute {source}", f"route-map {name}")
+
+
+def _is_running(config: Config, entry: Entry) -> bool:
+    if "process" not in entry.args:
+        return True
+    return any(key[-2:] in (entry.key[1:], ("ospfv3", entry.key[2])) for key in config.entries)
+
+
+def _selection(entry: Entry) -> tuple[str, Callable[[Route], bool]] | None:
+    if "ospf" in entry.args:
+        named = ios.ospf_types(entry.args) or ["internal"]
+        types = [each.replace(" ", " type-") for each in named]
+    elif "isis" in entry.args:
+        types = _LEVELS[entry.args.get("level", "level-2")]
+    else:
+        return None
+    return f"{entry.key[1]} {types}", lambda route: route.protocol == entry.key[1] and has_type(route, types)
+
+
+def _source_map(lines: Lines, family: Entry, entry: Entry, version: int) -> str:
+    args, policy = entry.args, lines.policy
+    usual = None if "connected" in args else family.value(ios.DEFAULT_METRIC, "metric")
+    metric = args.get("value", usual)
+    name = policy.route_map(args["map"], version) if "map" in args else None
+    rules = [Rule(sets=() if metric is None else (f"set metric {metric}",), call=name)]
+    if not family.has(ios.DEFAULT_INFORMATION):
+        rules.insert(
+            0, Rule(False, (policy.match_prefixes([PrefixRule(True, EVERYTHING[version])], version),))
+        )
+    return policy.define(rules)
