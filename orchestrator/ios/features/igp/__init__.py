@@ -1,0 +1,1 @@
+"""What the grammars of OSPF, RIP and IS-IS share."""

@@ -1,0 +1,144 @@
+"""The commands that mean the same under every routing process."""
+
+from orchestrator.ios.command import Command, Parsed, Rejected, Unsupported, show, unsupported
+from orchestrator.ios.edit import Edit
+from orchestrator.ios.features.igp.hooks import add_options, remove_options_or_line, unless_default
+from orchestrator.ios.features.interface import require_interface
+from orchestrator.ios.tree import Block, Entry
+
+OSPF, RIP, ISIS = "router ospf", "router rip", "router isis"
+OSPF6, OSPFV3, OSPFV3_FAMILY = "ipv6 router ospf", "router ospfv3", "router ospfv3 ipv6"
+OSPF6_MODES = (OSPF6, OSPFV3, OSPFV3_FAMILY)
+ALL_MODES = (OSPF, RIP, ISIS, *OSPF6_MODES)
+DEFAULT_PATHS = 4
+
+ROUTE_MAP = "route-map <route-map:word@route-map>"
+_SOURCES = {
+    "connected": "<source:connected|static>",
+    "bgp": "<source:bgp|~eigrp> <process:word>",
+    "ospf": "<source:ospf|ospfv3> <process:1-65535@ospf-process>",
+    "isis": "<source:isis|~odr> [<process:word@isis-tag>]",
+    "rip": "<source:rip|~mobile>",
+}
+_OSPF_TYPES = "match (<match:internal|external|nssa-external> [<match:1|2>])..."
+
+
+def check_interface(edit: Edit, parsed: Parsed) -> Parsed:
+    if "interface" in parsed.args and not edit.negated:
+        require_interface(edit.config, parsed.args["interface"])
+    return parsed
+
+
+def is_passive(block: Block, name: str) -> bool:
+    exception = block.entries.get(("passive-interface", name))
+    return not exception.negated if exception else block.has(PASSIVE_DEFAULT)
+
+
+def _set_passive(edit: Edit, parsed: Parsed) -> None:
+    """Only what differs from the default is kept."""
+    edit.block.entries.pop(parsed.key, None)
+    if edit.form == ("no" if edit.block.has(PASSIVE_DEFAULT) else "yes"):
+        edit.block.entries[parsed.key] = Entry(parsed, negated=edit.negated)
+
+
+def _set_passive_default(edit: Edit, parsed: Parsed) -> None:
+    edit.block.discard(entry for entry in edit.block.entries.values() if entry.command is PASSIVE)
+    (edit.remove if edit.negated else edit.store)(parsed)
+
+
+def _check_redistribute(edit: Edit, parsed: Parsed) -> Parsed:
+    source = parsed.args["source"].removesuffix("v3")
+    if source == "bgp" and not parsed.args["process"].replace(".", "", 1).isdigit():
+        raise Rejected("% Invalid autonomous system number")
+    if not edit.negated and source in edit.mode:
+        raise Unsupported("Redistribution within one protocol")
+    return parsed
+
+
+def _store_redistribute(edit: Edit, parsed: Parsed) -> Entry | None:
+    entry = add_options(edit, parsed)
+    if edit.mode == OSPF and entry and "subnets" not in entry.args:
+        edit.messages.append("% Only classful networks will be redistributed")
+    return entry
+
+
+def redistribute(mode: str | tuple[str, ...], options: str) -> Command:
+    return Command(
+        mode,
+        f"redistribute ({' | '.join(_SOURCES.values())}) ^ {{{options} | {_OSPF_TYPES} | {ROUTE_MAP}}}",
+        "Advertise the routes of another source",
+        rank=300,
+        sort=lambda entry: (list(_SOURCES).index("connected" if entry.key[1] == "static" else "bgp"), entry.text),
+        prepare=_check_redistribute,
+        store=_store_redistribute,
+        remove=remove_options_or_line,
+    )
+
+
+def distribute_list(mode: str | tuple[str, ...], filters: str, places: str) -> Command:
+    """A process has one list for each direction and place, whatever its kind."""
+
+    def place(parsed: Parsed) -> list[object]:
+        return [parsed.args.get(name) for name in ("in", "out", "interface", "source")]
+
+    def clear(edit: Edit, parsed: Parsed) -> None:
+        edit.block.discard(e for e in edit.block.all(parsed.command) if place(e.parsed) == place(parsed))
+
+    def store(edit: Edit, parsed: Parsed) -> Entry | None:
+        clear(edit, parsed)
+        return edit.store(parsed)
+
+    return Command(
+        mode,
+        f"distribute-list ({filters} | ~gateway) ({places})",
+        "Filter routes",
+        rank=700,
+        sort=lambda entry: tuple(map(str, place(entry.parsed))),
+        prepare=check_interface,
+        store=store,
+        remove=clear,
+    )
+
+
+IPV4_FILTERS = "<acl:word@acl> | prefix <prefix_list:word@prefix-list>"
+FROM_SOURCE = "<source:connected|static|rip|ospf|bgp|isis> [<process:1-4294967295>]"
+
+PASSIVE_DEFAULT = Command(
+    ALL_MODES,
+    "passive-interface default",
+    "Send nothing on any interface",
+    rank=400,
+    store=_set_passive_default,
+    remove=_set_passive_default,
+)
+PASSIVE = Command(
+    ALL_MODES,
+    "passive-interface <interface:interface>",
+    "Advertise an interface, and send nothing on it",
+    rank=401,
+    sort=lambda entry: entry.key,
+    prepare=check_interface,
+    store=_set_passive,
+    remove=_set_passive,
+)
+MAXIMUM_PATHS = Command(
+    ALL_MODES,
+    "maximum-paths ^ <paths:1-32>",
+    "Set how many equal paths are used",
+    rank=610,
+    store=unless_default(paths=DEFAULT_PATHS),
+)
+SHOW_PROTOCOLS = show("ip protocols [summary]", "The settings of each routing process")
+SHOW_PROTOCOLS6 = show("ipv6 protocols", "The settings of each IPv6 routing process")
+
+COMMANDS = [
+    PASSIVE_DEFAULT,
+    PASSIVE,
+    MAXIMUM_PATHS,
+    SHOW_PROTOCOLS,
+    SHOW_PROTOCOLS6,
+    *unsupported(ALL_MODES, ["bfd"], "BFD", harmless_no=True),
+    *unsupported((OSPF, ISIS), ["mpls"], "MPLS", harmless_no=True),
+    *unsupported((OSPF, ISIS), ["segment-routing"], "Segment routing", harmless_no=True),
+    *unsupported((OSPF, ISIS), ["fast-reroute"], "Fast reroute", harmless_no=True),
+]

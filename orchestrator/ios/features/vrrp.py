@@ -1,0 +1,168 @@
+"""VRRP: version 2 in lines on the interface, version 3 in address families."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address
+from typing import Any
+
+from orchestrator.ios.command import GLOBAL, Command, Mode, Parsed, Rejected, Unsupported, show, unsupported
+from orchestrator.ios.edit import Edit
+from orchestrator.ios.features.igp.hooks import unless_default
+from orchestrator.ios.features.interface import IFACE, Interface, edited_interface, interfaces
+from orchestrator.ios.features.keychain import ENCRYPTION, keys_of, secret_of
+from orchestrator.ios.tree import Block, Config, Entry
+
+_FAMILY = "vrrp address-family"
+_GROUP = "vrrp <group:1-255@vrrp-group>"
+DEFAULT_PRIORITY = 100
+
+
+@dataclass(frozen=True)
+class Group:
+    interface: Interface
+    number: int
+    version: int
+    # The primary one first.
+    addresses: tuple[IPv4Address | IPv6Address, ...]
+    priority: int
+    preempt: bool
+    milliseconds: int
+    shutdown: bool
+
+
+def groups(config: Config) -> list[Group]:
+    """Those that have an address."""
+    found = []
+    for interface in interfaces(config).values():
+        numbered: dict[int, Block] = {}
+        for entry in interface.entry.children:
+            if entry.command in _CLASSIC:
+                numbered.setdefault(entry.args["group"], Block()).entries[entry.key] = entry
+        found += [_group(interface, number, 2, block) for number, block in numbered.items()]
+        found += [_group(interface, entry.args["group"], 3, entry) for entry in interface.entry.all(FAMILY)]
+    return [group for group in found if group.addresses]
+
+
+def _group(interface: Interface, number: int, version: int, block: Block) -> Group:
+    addresses = block.all(ADDRESS) + block.all(SECONDARY) + block.all(ADDRESS3)
+    addresses.sort(key=lambda entry: entry.command is not ADDRESS and "primary" not in entry.args)
+    seconds = block.value(TIMERS, "seconds", 1)
+    return Group(
+        interface,
+        number,
+        version,
+        tuple(entry.args.get("address") or entry.args["prefix"].ip for entry in addresses),
+        block.value(PRIORITY if version == 2 else PRIORITY3, "priority", DEFAULT_PRIORITY),
+        not block.denies(PREEMPT) and not block.denies(PREEMPT3),
+        block.value(TIMERS3, "ms", seconds * 1000),
+        block.has(SHUTDOWN) or block.has(SHUTDOWN3),
+    )
+
+
+def _check_classic(edit: Edit, parsed: Parsed) -> Parsed:
+    if edit.negated:
+        return parsed
+    if edit.config.value(VERSION, "version") == "v3":
+        raise Rejected("% With `fhrp version vrrp v3`, a group is configured by `vrrp GROUP address-family`")
+    _check_ethernet(edit)
+    return _check_address(edit, parsed)
+
+
+def _check_ethernet(edit: Edit) -> None:
+    if not edited_interface(edit).kind.endswith("Ethernet"):
+        raise Rejected("% VRRP is not supported on this interface")
+
+
+def _check_address(edit: Edit, parsed: Parsed) -> Parsed:
+    address = parsed.args["prefix"].ip if "prefix" in parsed.args else parsed.args.get("address")
+    if edit.negated or address is None:
+        return parsed
+    family = edit.path[-1].args.get("family", "ipv4")
+    if address.is_multicast or address.is_unspecified or address.is_loopback or family != f"ipv{address.version}":
+        raise Rejected(f"% {address} is not a valid virtual address")
+    return parsed
+
+
+def _check_family(edit: Edit, parsed: Parsed) -> Parsed:
+    if not edit.negated:
+        if edit.config.value(VERSION, "version") != "v3":
+            raise Rejected("% An address family needs `fhrp version vrrp v3`")
+        _check_ethernet(edit)
+        if any(e.args["group"] == parsed.args["group"] and e.key != parsed.key for e in edit.block.all(FAMILY)):
+            raise Unsupported("One VRRP group number in both address families")
+    return parsed
+
+
+def _remove_group(edit: Edit, parsed: Parsed) -> None:
+    if not edit.negated:
+        raise Rejected("% Incomplete command.")
+    edit.block.discard(entry for entry in edit.block.entries.values() if entry.key[:2] == parsed.key)
+
+
+def _classic(pattern: str, help: str, place: int, **options: Any) -> Command:
+    def sort(entry: Entry) -> tuple[int | str, ...]:
+        return entry.args["group"], place
+
+    return Command(IFACE, f"{_GROUP} {pattern}", help, rank=620, sort=sort, prepare=_check_classic, **options)
+
+
+_PREEMPT = "preempt ^ [~delay]"
+_TAKE_OVER = "Take over from a master of lower priority"
+_USUAL_PRIORITY = unless_default(priority=DEFAULT_PRIORITY)
+
+VERSION = Command(
+    GLOBAL, "fhrp version vrrp ^ <version:v2|v3>", "Choose VRRP's version", store=unless_default(version="v2")
+)
+ADDRESS = _classic("ip ^ <address:ipv4>", "Set the virtual address", 1)
+SECONDARY = _classic("ip <address:ipv4> secondary", "Add a virtual address", 2)
+TIMERS = _classic(
+    "timers advertise ^ (<seconds:1-40> | ~msec)",
+    "Set the time between advertisements",
+    3,
+    store=unless_default(seconds=1),
+)
+PREEMPT = _classic(_PREEMPT, _TAKE_OVER, 4, keeps="no")
+PRIORITY = _classic("priority ^ <priority:1-254>", "Set the priority", 5, store=_USUAL_PRIORITY)
+SHUTDOWN = _classic("shutdown", "Turn the group off", 6)
+_CLASSIC = (ADDRESS, SECONDARY, TIMERS, PREEMPT, PRIORITY, SHUTDOWN)
+
+FAMILY = Command(
+    IFACE,
+    f"{_GROUP} address-family <family:ipv4|ipv6>",
+    "Configure a group of version 3",
+    enters=_FAMILY,
+    rank=620,
+    sort=lambda entry: (entry.args["group"],),
+    prepare=_check_family,
+)
+TIMERS3 = Command(
+    _FAMILY, "timers advertise ^ <ms:100-40950>", "Set the time between advertisements", store=unless_default(ms=1000)
+)
+PREEMPT3 = Command(_FAMILY, _PREEMPT, _TAKE_OVER, keeps="no")
+PRIORITY3 = Command(_FAMILY, "priority ^ <priority:1-254>", "Set the priority", store=_USUAL_PRIORITY)
+ADDRESS3 = Command(
+    _FAMILY,
+    "address (<address:ipv4> | <address:ipv6> | <prefix:address6>) ^ [primary | secondary]",
+    "Add a virtual address",
+    prepare=_check_address,
+)
+SHUTDOWN3 = Command(_FAMILY, "shutdown", "Turn the group off")
+
+SHOW = show(
+    "vrrp {all | brief | detail | interface <interface:interface> | <interface:interface> | [group] <group:1-255>}",
+    "VRRP's groups",
+)
+
+MODES = [Mode(_FAMILY, "config-if-vrrp", "exit-vrrp")]
+COMMANDS = [
+    VERSION,
+    *_CLASSIC,
+    *(FAMILY, TIMERS3, PREEMPT3, PRIORITY3, ADDRESS3, SHUTDOWN3, SHOW),
+    _classic("description ^ <text:line>", "Describe the group", 0, verdict="inert"),
+    Command(_FAMILY, "description ^ <text:line>", "Describe the group", "inert"),
+    Command(IFACE, _GROUP, "With `no`, remove a group", store=_remove_group, remove=_remove_group),
+    *unsupported(IFACE, [f"{_GROUP} authentication"], "VRRP authentication", harmless_no=True),
+    *unsupported(IFACE, [f"{_GROUP} track"], "Object tracking", harmless_no=True),
+    *unsupported(_FAMILY, ["track"], "Object tracking", harmless_no=True),
+    *unsupported(IFACE, [f"{_GROUP} timers learn", f"{_GROUP} name", "vrrp delay"], "A rare VRRP option", harmless_no=True),
+    *unsupported(_FAMILY, ["vrrpv2", "vrrs", "match-address"], "A rare VRRP option", harmless_no=True),
+]
