@@ -1,0 +1,1 @@
+"""What OSPF, RIP and IS-IS share."""

@@ -1,0 +1,75 @@
+"""What IOS has and FRR lacks, put straight into the kernel: summaries' routes, and copies of addresses."""
+
+from ipaddress import IPv4Address
+
+from orchestrator.ios.features.interface import NULL
+from orchestrator.router.device import Router
+from orchestrator.router.feature import Feature
+from orchestrator.router.rib import Route
+
+_OWN = "proto 78"
+_FIRST_PEER = IPv4Address("127.1.0.0")
+
+
+class Kernel(Feature):
+    """Features say what they want while they give their settings; what none wants any more is removed."""
+
+    order = 10
+
+    def __init__(self, router: Router) -> None:
+        super().__init__(router)
+        self._routes: list[Route] = []
+        self._installed: dict[str, str] = {}
+        self._peers: dict[object, IPv4Address] = {}
+        self._made: dict[str, str] = {}
+        self._wanted: dict[str, str] = {}
+
+    def apply(self) -> None:
+        self._routes, self._wanted = [], {}
+
+    def want_route(self, route: Route) -> None:
+        """Zebra takes it for the kernel's, at its distance."""
+        self._routes.append(route)
+
+    def want(self, command: str, undo: str = "") -> None:
+        """A command of `ip`, which runs once."""
+        self._wanted[command] = undo
+
+    def want_address(self, address: IPv4Address, device: str) -> None:
+        """With a peer in 127/8 it brings no connected route that could be redistributed."""
+        peer = self._peers.setdefault((address, device), _FIRST_PEER + len(self._peers))
+        words = f"{address} peer {peer}/32 dev {device} scope host"
+        self.want(f"address add {words}", f"address del {words}")
+
+    def configured(self, daemons: set[str]) -> None:
+        routes = dict(self._spelled(route) for route in self._routes)
+        gone = [undo for command, undo in reversed(self._made.items()) if undo and command not in self._wanted]
+        gone += [f"route del {route}" for route in self._installed if route not in routes]
+        if gone:
+            # What went with its link is gone already.
+            self.router.system.run(["ip", "-force", "-batch", "-"], "\n".join(gone) + "\n", check=False)
+        self.router.system.batch("ip", [command for command in self._wanted if command not in self._made])
+        if routes:
+            # A next hop may be on a link that has just gone down; its protocol will soon withdraw it.
+            commands = "".join(f"route replace {route} {hops}\n" for route, hops in routes.items())
+            self.router.system.run(["ip", "-force", "-batch", "-"], commands, check=False)
+        self._made, self._installed = dict(self._wanted), routes
+
+    def refine(self, routes: list[Route], version: int) -> list[Route]:
+        table = {route.prefix: route for route in routes}
+        for route in self._routes:
+            rival = table.get(route.prefix)
+            if route.prefix.version == version and (rival is None or rival.distance >= route.distance):
+                table[route.prefix] = route
+        return list(table.values())
+
+    def _spelled(self, route: Route) -> tuple[str, str]:
+        # Zebra reads the top byte as the distance, and a tie must go to the copy.
+        tail = f"{route.prefix} {_OWN} metric {(route.distance - 1) << 24 | min(route.metric, 0xFFFFFF)}"
+        if route.paths[0].interface == NULL:
+            return f"blackhole {tail}", ""
+        hops = (hop for path in route.paths for hop in path.resolved)
+        return tail, " ".join(f"nexthop via {ip} dev {self.router.links.device(name)}" for ip, name in hops)
+
+
+FEATURE = Kernel

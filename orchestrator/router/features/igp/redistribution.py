@@ -1,0 +1,148 @@
+"""IOS's `redistribute` lines as a route map for each of FRR's sources."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from ipaddress import ip_network
+
+from orchestrator.ios.features import isis, ospfv3
+from orchestrator.ios.features.ospf import process as ospf
+from orchestrator.ios.features.policy.prefix_list import PrefixRule
+from orchestrator.ios.tree import Config, Entry
+from orchestrator.router.features.igp.members import source_networks
+from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.matches import has_type
+from orchestrator.router.rib import Network
+
+# What a route gets unless its route map says otherwise, by the name that `set` has for it.
+Defaults = dict[str, object]
+_FRR_SOURCES6 = {"ospf": "ospf6", "rip": "ripng"}
+_CLASSES = (("0.0.0.0/1", 8), ("128.0.0.0/2", 16), ("192.0.0.0/3", 24))
+
+
+def source_of(entry: Entry) -> str:
+    return str(entry.args.get("source", "")).removesuffix("v3")
+
+
+def match_exactly(policy: Policy, prefixes: Iterable[Network], version: int) -> str:
+    return match_rules(policy, [PrefixRule(True, prefix) for prefix in prefixes], version)
+
+
+def match_rules(policy: Policy, rules: list[PrefixRule], version: int = 4) -> str:
+    """With no rule, it matches nothing."""
+    nothing = PrefixRule(False, ip_network("0.0.0.0/0" if version == 4 else "::/0"))
+    return f"match {'ip' if version == 4 else 'ipv6'} address prefix-list {policy.prefixes(rules or [nothing], version)}"
+
+
+def subnet_rules() -> list[PrefixRule]:
+    """For every prefix that is longer than its class's."""
+    return [PrefixRule(True, ip_network(block), ge=length + 1) for block, length in _CLASSES]
+
+
+def within(prefix: Network) -> list[PrefixRule]:
+    """For every longer prefix inside one."""
+    return [PrefixRule(True, prefix, ge=prefix.prefixlen + 1)] if prefix.num_addresses > 1 else []
+
+
+def filter_rules(policy: Policy, entry: Entry, version: int) -> list[Rule]:
+    """What a distribute list lets through."""
+    args = entry.args
+    if "route-map" in args:
+        return [replace(rule, sets=()) for rule in policy.rules(args["route-map"], version)]
+    if "acl" in args:
+        return [Rule(matches=(policy.match_acl(args["acl"], version),))]
+    return [Rule(matches=(policy.match_prefix_list(args["prefix_list"], version),))]
+
+
+def then(policy: Policy, first: list[Rule], second: list[Rule]) -> list[Rule]:
+    """Rules for the routes that pass both."""
+    name = policy.define(second)
+    return [replace(rule, call=name) if rule.permit else rule for rule in first]
+
+
+@dataclass(frozen=True)
+class Redistribution:
+    policy: Policy
+    version: int
+    # A source's defaults. A route that is left with no metric is not advertised.
+    defaults: Callable[[Entry], Defaults]
+    distribute_lists: tuple[Entry, ...] = ()
+    # For OSPFv2, which takes subnets only when told to.
+    classful: bool = False
+
+    def rules(self, entries: list[Entry]) -> dict[str, list[Rule]]:
+        """By FRR's name for the source."""
+        entries = [entry for entry in entries if _source_runs(self.policy.router.config, entry, self.version)]
+        names = _FRR_SOURCES6 if self.version == 6 else {}
+        found = {names.get(source_of(each), source_of(each)): self._of_learned(each) for each in entries}
+        if "isis" in found:
+            # Those on their way from level 1 to level 2 are in the table as the kernel's.
+            found["kernel"] = found["isis"]
+        # As on IOS, `redistribute connected` has the last word on every connected network.
+        if "connected" not in found and (implied := list(self._of_connected(entries))):
+            found["connected"] = implied
+        return found
+
+    def _of_learned(self, entry: Entry) -> list[Rule]:
+        policy, rules = self.policy, self._common(entry)
+        if types := _ospf_types(entry):
+            match = policy.match_routes(repr(types), lambda route: has_type(route, types), self.version)
+            return then(policy, [Rule(matches=(match,))], rules)
+        if source_of(entry) == "bgp" and not _takes_internal_bgp(policy.router.config):
+            match = policy.match_routes("iBGP", lambda route: route.kind == "type internal", self.version)
+            return [Rule(False, (match,)), *rules]
+        return rules
+
+    def _of_connected(self, entries: list[Entry]) -> Iterator[Rule]:
+        for entry in entries:
+            wanted = self.version == 4 or "include-connected" in entry.args
+            networks = source_networks(self.policy.router, source_of(entry), self.version)
+            if wanted and networks and "internal" in (_ospf_types(entry) or ["internal"]):
+                match = match_exactly(self.policy, networks, self.version)
+                yield Rule(matches=(match,), call=self.policy.define(self._common(entry)))
+
+    def _common(self, entry: Entry) -> list[Rule]:
+        policy, name = self.policy, entry.args.get("route-map")
+        defaults = self.defaults(entry)
+        rules = [_with(rule, defaults) for rule in (policy.rules(name, self.version) if name else [Rule()])]
+        for each in self.distribute_lists:
+            if "out" in each.args and "interface" not in each.args and source_of(each) in ("", source_of(entry)):
+                rules = then(policy, filter_rules(policy, each, self.version), rules)
+        if self.classful and "subnets" not in entry.args:
+            rules = [Rule(False, (match_rules(policy, subnet_rules()),)), *rules]
+        return rules
+
+
+def _with(rule: Rule, defaults: Defaults) -> Rule:
+    if not rule.permit:
+        return rule
+    given = {line.split()[1] for line in rule.sets}
+    if "metric" not in given and defaults["metric"] is None:
+        return Rule(False, rule.matches)
+    added = (f"set {name} {value}" for name, value in defaults.items() if value is not None and name not in given)
+    return replace(rule, sets=(*rule.sets, *added))
+
+
+def _ospf_types(entry: Entry) -> list[str]:
+    types: list[str] = []
+    for token in entry.tokens:
+        if token.atom.name == "match" and token.text.isdigit():
+            types[-1] += f" type-{token.text}" if types[-1] != "internal" else ""
+        elif token.atom.name == "match" and token.text != "match":
+            types.append(token.text)
+    return types if source_of(entry) == "ospf" else []
+
+
+def _source_runs(config: Config, entry: Entry, version: int) -> bool:
+    """A line that names another process than the one that runs has no routes to give."""
+    named = entry.args.get("process")
+    if source_of(entry) == "ospf":
+        processes = config.all(ospf.ROUTER) if version == 4 else config.all(ospfv3.ROUTER, ospfv3.ROUTER_V3)
+        return any(each.args["process"] == named for each in processes)
+    if source_of(entry) == "isis":
+        return any(each.args.get("tag") == named for each in config.all(isis.ROUTER))
+    return source_of(entry) != "bgp" or ("router", "bgp", named) in config.entries
+
+
+def _takes_internal_bgp(config: Config) -> bool:
+    processes = (entry for entry in config.entries.values() if entry.key[:2] == ("router", "bgp"))
+    return any(line.text == "bgp redistribute-internal" for process in processes for line in process.walk())

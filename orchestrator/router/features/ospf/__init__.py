@@ -1,0 +1,1 @@
+"""OSPFv2, on ospfd."""

@@ -1,0 +1,52 @@
+"""The default route of a stub or not-so-stubby area.
+
+The ABR of an NSSA should advertise one only if told to, and as a type 7 LSA. FRR 8's always advertises a
+summary LSA. So that summary carries a cost that says what it stands for, and routers read it back.
+"""
+
+from collections.abc import Iterator
+
+from orchestrator.ios.features.ospf import area
+from orchestrator.ios.tree import Block, Entry
+from orchestrator.router.features.ospf.links import Link
+from orchestrator.router.features.ospf.shared import Process
+from orchestrator.router.frr import RESTART, Setting
+
+UNREACHABLE = 0xFFFFFF
+# Above any real cost, type 1 below type 2; a step of a type 2 metric outweighs the path to the ABR.
+_TYPE_1, _TYPE_2, _STEP = 1 << 22, 1 << 23, 1 << 16
+_ORIGINATE = "default-information-originate"
+
+
+def decode(cost: int) -> tuple[int, int] | None:
+    """The metric type and the metric of the type 7 default that a summary's cost stands for, if any."""
+    if cost >= _TYPE_2:
+        return 2, (cost - _TYPE_2) // _STEP
+    return (1, cost - _TYPE_1) if cost >= _TYPE_1 else None
+
+
+def _encode(entry: Entry, cost: int) -> int:
+    if "no-summary" in entry.args:
+        return cost
+    if _ORIGINATE not in entry.args:
+        return UNREACHABLE
+    metric = min(int(entry.args.get("metric", cost)), 100)
+    return _TYPE_1 + metric if entry.args.get("metric-type") == 1 else _TYPE_2 + metric * _STEP
+
+
+def settings(process: Process) -> Iterator[Setting]:
+    for entry in process.block.all(area.STUB, area.NSSA):
+        number = entry.args["area"]
+        given = area.of_area(process.block, area.DEFAULT_COST, number)
+        cost = given.args["cost"] if given else 1
+        if entry.command is area.NSSA:
+            yield process.line(f"area {number} nssa{' no-summary' if 'no-summary' in entry.args else ''}", RESTART)
+            cost = _encode(entry, cost)
+        yield process.line(f"area {number} default-cost {cost}", RESTART)
+
+
+def default_of_asbr(block: Block, members: list[Link]) -> Entry | None:
+    """Inside an NSSA, a router passes on the default route that it has, as a type 7 LSA."""
+    if any(link.area == 0 for link in members):
+        return None
+    return next((entry for entry in block.all(area.NSSA) if _ORIGINATE in entry.args), None)

@@ -1,0 +1,131 @@
+"""`router ospf` and its interfaces, as ospfd's settings."""
+
+from collections.abc import Callable, Iterator
+from ipaddress import IPv4Address
+
+from orchestrator.ios.features.keychain import Key, plain_text
+from orchestrator.ios.features.ospf import area
+from orchestrator.ios.features.ospf import process as ios
+from orchestrator.ios.tree import Entry
+from orchestrator.router.device import Router
+from orchestrator.router.features.igp.common import on_interface, under
+from orchestrator.router.features.igp.kernel import Kernel
+from orchestrator.router.features.ospf import nssa
+from orchestrator.router.features.ospf.links import LOOPBACK, Authentication, Link, area_authentication, authentication, keyed, links
+from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults
+from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.frr import RESTART, Setting
+
+OSPFD = "ospfd"
+DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE, ios.SUMMARY)
+_TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-interval")
+
+
+def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[Setting]:
+    process, members = Process(router, DIALECT, block), links(router.config)
+    lines = [
+        *process.start(router_id),
+        *_options(process),
+        *process.areas(),
+        *nssa.settings(process),
+        *(each for link in members for each in _link(process, link)),
+        *_neighbours(process),
+        *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
+        *_summaries(process),
+        *process.externals(),
+        *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members)),
+    ]
+    yield from process.policy.settings
+    yield from lines
+    yield from process.table_filter(["lo"])
+
+
+def _options(process: Process) -> Iterator[Setting]:
+    block = process.block
+    if not block.denies(ios.RFC1583):
+        yield process.line("compatible rfc1583")
+    if entry := block.one(ios.MAX_METRIC):
+        when = f"on-startup {entry.args['seconds']}" if "seconds" in entry.args else "administrative"
+        yield process.line(f"max-metric router-lsa {when}")
+
+
+def _link(process: Process, link: Link) -> Iterator[Setting]:
+    router = process.router
+    if link.network == LOOPBACK:
+        # Only on Linux's own loopback does ospfd advertise an address as a host route at its cost.
+        line = under(OSPFD, "interface lo")
+        for address in link.addresses if router.links.is_up(link.name) else ():
+            router.feature(Kernel).want_address(address.ip, "lo")
+            yield line(f"ip ospf cost {link.cost} {address.ip}", slot=f"cost {address.ip}")
+            yield line(f"ip ospf area {link.area} {address.ip}")
+        return
+    line, looped = on_interface(router, OSPFD, link.name), link.interface.kind == "Loopback"
+    # To ospfd, a point-to-point /32 is unnumbered and not worth advertising.
+    yield line(f"ip ospf network {'broadcast' if looped else link.network}", slot="network")
+    dead = f"minimal hello-multiplier {link.multiplier}" if link.multiplier else link.dead
+    values = {"cost": link.cost, "priority": link.priority, "hello-interval": link.hello, "dead-interval": dead}
+    values |= {"retransmit-interval": link.retransmit, "transmit-delay": link.delay}
+    yield from (line(f"ip ospf {name} {value}", slot=name) for name, value in values.items())
+    if link.mtu_ignore:
+        yield line("ip ospf mtu-ignore")
+    yield from _authentication(line, "ip ospf", authentication(router.config, process.block, link))
+    for index, address in enumerate(link.addresses):
+        # No adjacency forms on a secondary address.
+        if link.passive or looped or index:
+            yield line(f"ip ospf passive {address.ip}")
+        yield line(f"ip ospf area {link.area} {address.ip}")
+
+
+def _authentication(line: Callable[..., Setting], head: str, chosen: Authentication) -> Iterator[Setting]:
+    if chosen.kind == "simple":
+        yield line(f"{head} authentication")
+        yield line(f"{head} authentication-key {chosen.keys[0].text}")
+    elif chosen.kind == "message-digest":
+        yield line(f"{head} authentication message-digest")
+        # Ospfd sends with the key that it got last, so all go in again when one changes.
+        for key in chosen.keys:
+            yield line(f"{head} message-digest-key {key.number} md5 {key.text}", basis=repr(chosen.keys))
+
+
+def _neighbours(process: Process) -> Iterator[Setting]:
+    for args in (entry.args for entry in process.block.all(ios.NEIGHBOR)):
+        # Ospfd starts by greeting only those that it believes may be elected.
+        words = f"priority {args.get('priority') or 1} poll-interval {args.get('poll-interval', 120)}"
+        yield process.line(f"neighbor {args['address']} {words}", f"no neighbor {args['address']}")
+
+
+def _virtual_link(process: Process, entry: Entry) -> Iterator[Setting]:
+    args = entry.args
+    head = f"area {args['area']} virtual-link {args['peer']}"
+
+    def line(text: str, basis: str = "") -> Setting:
+        return process.line(text, RESTART, basis=basis)
+
+    timers = {"dead-interval": 4 * args.get("hello-interval", 10)} | {k: args[k] for k in _TIMERS if k in args}
+    yield line(" ".join([head, *(f"{name} {min(value, 65535)}" for name, value in timers.items())]))
+    kind = args.get("authentication", area_authentication(process.block, 0))
+    password = [token.text for token in entry.tokens if token.atom.name == "authentication-key"]
+    digest = [token.text for token in entry.tokens if token.atom.name == "message-digest-key"]
+    keys = [Key(int(digest[1]), plain_text(digest[-1], digest[-2]))] if digest else []
+    secret = plain_text(password[-1], password[-2]) if password else ""
+    yield from _authentication(line, head, keyed("simple" if kind is True else kind, secret, keys))
+
+
+def _summaries(process: Process) -> Iterator[Setting]:
+    block, router = process.block, process.router
+    entries = block.all(ios.SUMMARY)
+    if not entries:
+        return
+    # Each source has its metric from its route map, which leaves this one to the summaries.
+    metrics = (external_defaults(block, entry)["metric"] for entry in block.all(ios.REDISTRIBUTE))
+    yield process.line(f"default-metric {min(map(int, map(str, metrics)), default=20)}", RESTART)
+    for entry in entries:
+        tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
+        head = f"summary-address {area.prefix_of(entry.parsed)}"
+        yield process.line(head + (" no-advertise" if "not-advertise" in entry.args else tag), RESTART)
+
+    def originated() -> list[str]:
+        found = router.frr.json(OSPFD, "show ip ospf summary-address")
+        return [prefix for prefix, each in found.items() if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))]
+
+    process.discard_routes(router.feature(LiveFacts).watch("OSPF summaries", originated))

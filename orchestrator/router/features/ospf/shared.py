@@ -1,0 +1,131 @@
+"""The settings that ospfd and ospf6d take in the same way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from ipaddress import IPv4Address
+
+from orchestrator.ios.command import Command
+from orchestrator.ios.features.igp.process import DEFAULT_PATHS, MAXIMUM_PATHS
+from orchestrator.ios.features.ospf import area
+from orchestrator.ios.features.ospf import process as ios
+from orchestrator.ios.tree import Block, Entry
+from orchestrator.router.device import Router
+from orchestrator.router.features.igp.common import discard_route, under
+from orchestrator.router.features.igp.kernel import Kernel
+from orchestrator.router.features.igp.redistribution import Defaults, Redistribution, filter_rules, source_of, then
+from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.frr import RESTART, ZEBRA, Setting
+
+_SUMMARY_DISTANCE = 254
+
+
+@dataclass(frozen=True)
+class Dialect:
+    version: int
+    daemon: str
+    # FRR's word for the protocol.
+    word: str
+    redistribute: Command
+    distribute_list: Command
+    range: Command
+    summary: Command
+
+    @property
+    def family(self) -> str:
+        return "ip" if self.version == 4 else "ipv6"
+
+
+def external_defaults(process: Block, entry: Entry) -> Defaults:
+    source = source_of(entry)
+    usual = 20 if source == "connected" else process.value(ios.DEFAULT_METRIC, "metric", 1 if source == "bgp" else 20)
+    return {
+        "metric": entry.args.get("metric", usual),
+        "metric-type": f"type-{entry.args.get('metric-type', 2)}",
+        "tag": entry.args.get("tag") or None,
+    }
+
+
+class Process:
+    """Collects the settings under `router ospf` or `router ospf6`."""
+
+    def __init__(self, router: Router, dialect: Dialect, block: Block) -> None:
+        self.router, self.dialect, self.block = router, dialect, block
+        self.policy = Policy(router, dialect.daemon)
+        self.line = under(dialect.daemon, f"router {dialect.word}")
+
+    def start(self, router_id: IPv4Address) -> Iterator[Setting]:
+        block, word = self.block, self.dialect.word
+        yield self.line(f"{word} router-id {router_id}", RESTART)
+        yield self.line(f"maximum-paths {block.value(MAXIMUM_PATHS, 'paths', DEFAULT_PATHS)}", slot="paths")
+        if timers := block.one(ios.SPF_TIMERS):
+            yield self.line("timers throttle spf {delay} {hold} {most}".format_map(timers.args))
+        if distance := block.value(ios.DISTANCE, "distance"):
+            yield self.line(f"distance {distance}", RESTART)
+        if distances := block.one(ios.DISTANCES):
+            by_type = (f"{key} {value}" for key, value in distances.args.items() if value is not True)
+            if words := " ".join(by_type):
+                yield self.line(f"distance {word} {words}", RESTART)
+
+    def areas(self) -> Iterator[Setting]:
+        for entry in self.block.all(area.STUB):
+            yield self.line(entry.text, RESTART)
+        for entry in self.block.all(self.dialect.range):
+            cost = f" cost {entry.args['cost']}" if "cost" in entry.args else ""
+            head = f"area {entry.args['area']} range {area.prefix_of(entry.parsed)}"
+            yield self.line(head + (" not-advertise" if "not-advertise" in entry.args else cost), f"no {head}")
+        for entry in self.block.all(area.FILTER_LIST):
+            name = self.policy.prefix_list(entry.args["prefix_list"], self.dialect.version)
+            yield self.line(f"area {entry.args['area']} filter-list prefix {name} {entry.args['direction']}")
+
+    def externals(self) -> Iterator[Setting]:
+        block, dialect = self.block, self.dialect
+        redistribution = Redistribution(
+            self.policy,
+            dialect.version,
+            lambda entry: external_defaults(block, entry),
+            tuple(block.all(dialect.distribute_list)),
+            classful=dialect.version == 4,
+        )
+        for source, rules in redistribution.rules(block.all(dialect.redistribute)).items():
+            name = self.policy.define(rules)
+            yield self.line(f"redistribute {source} route-map {name}", f"no redistribute {source}")
+
+    def default_route(self, entry: Entry | None) -> Iterator[Setting]:
+        if entry is None:
+            return
+        args, always = entry.args, "always" in entry.args
+        values = {"metric": args.get("metric", 1), "metric-type": args.get("metric-type", 2)}
+        if "route-map" in args:
+            if (sets := self._condition(args["route-map"])) is None:
+                return
+            values |= {name: value.removeprefix("type-") for _, name, value in map(str.split, sets) if name in values}
+        words = " ".join(f"{name} {value}" for name, value in values.items())
+        head = "default-information originate"
+        yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}")
+
+    def _condition(self, route_map: str) -> tuple[str, ...] | None:
+        """What a route map sets for the first route in the table that it permits; None if there is none."""
+        raise NotImplementedError
+
+    def discard_routes(self, originated: list[str]) -> None:
+        for entry in self.block.all(self.dialect.summary):
+            if str(prefix := area.prefix_of(entry.parsed)) in originated:
+                self.router.feature(Kernel).want_route(discard_route(prefix, "ospf", "O", _SUMMARY_DISTANCE, 20))
+
+    def table_filter(self, own_copies: list[str]) -> Iterator[Setting]:
+        """`distribute-list in` keeps routes out of the table, as is a loopback's route to itself."""
+        policy, dialect = Policy(self.router, ZEBRA), self.dialect
+        inbound = [entry for entry in self.block.all(dialect.distribute_list) if "in" in entry.args]
+        general = next((entry for entry in inbound if "interface" not in entry.args), None)
+        last = filter_rules(policy, general, dialect.version) if general else [Rule()]
+        rules = [Rule(False, (f"match interface {device}",)) for device in own_copies]
+        for entry in inbound:
+            if name := entry.args.get("interface"):
+                both = then(policy, filter_rules(policy, entry, dialect.version), last)
+                rules.append(Rule(matches=(f"match interface {self.router.links.device(name)}",), call=policy.define(both)))
+        if rules or general:
+            head = f"{dialect.family} protocol {dialect.word}"
+            line = f"{head} route-map {policy.define([*rules, *last])}"
+            yield from policy.settings
+            yield Setting(ZEBRA, (), line, f"no {head}", slot=head)

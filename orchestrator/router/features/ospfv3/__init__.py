@@ -1,0 +1,1 @@
+"""OSPFv3, on ospf6d."""

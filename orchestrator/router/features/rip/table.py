@@ -1,0 +1,29 @@
+"""The routes that ripd holds."""
+
+import re
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network
+
+from orchestrator.router.device import Router
+
+RIPD = "ripd"
+INFINITY = 16
+_ROW = re.compile(r"^(\w)\((\w)\) +(\S+/\d+) +(\S+) +(\d+) +(\S+) +\d+ *(?:(\d+):(\d+))?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Held:
+    prefix: IPv4Network
+    # `n` from a neighbour, `i` an interface's, `r` redistributed, `s` a summary, `d` the default route.
+    origin: str
+    next_hop: IPv4Address
+    # As it is sent, which is one more than IOS shows.
+    metric: int
+    seconds_left: int
+
+
+def held(router: Router) -> list[Held]:
+    return [
+        Held(IPv4Network(prefix), origin, IPv4Address(hop), int(metric), int(minutes or 0) * 60 + int(seconds or 0))
+        for _, origin, prefix, hop, metric, _, minutes, seconds in _ROW.findall(router.frr.ask(RIPD, "show ip rip"))
+    ]
