@@ -184,7 +184,7 @@ CLEAR = Command(EXEC, "clear (isis * | clns (neighbors | is-neighbors))", "Resta
 
 MODES = [Mode(ISIS, "config-router"), Mode(_FAMILY, "config-router-af", "exit-address-family")]
 VALUES = {"net": Value("XX.XXXX. ... .XXX.XX", _parse_net, ("49.0001.0000.0000.0001.00",))}
-COMMANDS = [
+_COMMANDS = [
     *(ROUTER, FAMILY, NET, IS_TYPE, AREA_MODE, AREA_CHAIN, AREA_PASSWORD, METRIC_STYLE, DEFAULT_METRIC),
     *(OVERLOAD, IGNORE_ATTACHED, HOSTNAME, SUMMARY, REDISTRIBUTE, DEFAULT_ROUTE, MULTI_TOPOLOGY, ALL_PADDING),
     *(MEMBER, MEMBER6, CIRCUIT_TYPE, POINT_TO_POINT, METRIC, PRIORITY, HELLO, MULTIPLIER, CSNP),

@@ -153,7 +153,7 @@ SHOW = show(
 )
 
 MODES = [Mode(_FAMILY, "config-if-vrrp", "exit-vrrp")]
-COMMANDS = [
+_COMMANDS = [
     VERSION,
     *_CLASSIC,
     *(FAMILY, TIMERS3, PREEMPT3, PRIORITY3, ADDRESS3, SHUTDOWN3, SHOW),

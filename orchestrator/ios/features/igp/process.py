@@ -4,6 +4,7 @@ from orchestrator.ios.command import Command, Parsed, Rejected, Unsupported, sho
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import add_options, remove_options_or_line, unless_default
 from orchestrator.ios.features.interface import require_interface
+from orchestrator.ios.features.policy.route_map import check_route_maps
 from orchestrator.ios.tree import Block, Entry
 
 OSPF, RIP, ISIS = "router ospf", "router rip", "router isis"
@@ -13,20 +14,17 @@ ALL_MODES = (OSPF, RIP, ISIS, *OSPF6_MODES)
 DEFAULT_PATHS = 4
 
 ROUTE_MAP = "route-map <route-map:word@route-map>"
-_SOURCES = {
-    "connected": "<source:connected|static>",
-    "bgp": "<source:bgp|~eigrp> <process:word>",
-    "ospf": "<source:ospf|ospfv3> <process:1-65535@ospf-process>",
-    "isis": "<source:isis|~odr> [<process:word@isis-tag>]",
-    "rip": "<source:rip|~mobile>",
-}
+_SOURCES = (
+    "<source:connected|static|rip|~mobile|~odr|~eigrp> | <source:bgp|~nhrp> <process:word> "
+    "| <source:ospf|ospfv3> <process:1-65535@ospf-process> | <source:isis|~lisp> [<process:word@isis-tag>]"
+)
 _OSPF_TYPES = "match (<match:internal|external|nssa-external> [<match:1|2>])..."
 
 
 def check_interface(edit: Edit, parsed: Parsed) -> Parsed:
     if "interface" in parsed.args and not edit.negated:
         require_interface(edit.config, parsed.args["interface"])
-    return parsed
+    return check_route_maps(edit, parsed)
 
 
 def is_passive(block: Block, name: str) -> bool:
@@ -52,7 +50,7 @@ def _check_redistribute(edit: Edit, parsed: Parsed) -> Parsed:
         raise Rejected("% Invalid autonomous system number")
     if not edit.negated and source in edit.mode:
         raise Unsupported("Redistribution within one protocol")
-    return parsed
+    return check_route_maps(edit, parsed)
 
 
 def _store_redistribute(edit: Edit, parsed: Parsed) -> Entry | None:
@@ -65,10 +63,10 @@ def _store_redistribute(edit: Edit, parsed: Parsed) -> Entry | None:
 def redistribute(mode: str | tuple[str, ...], options: str) -> Command:
     return Command(
         mode,
-        f"redistribute ({' | '.join(_SOURCES.values())}) ^ {{{options} | {_OSPF_TYPES} | {ROUTE_MAP}}}",
+        f"redistribute ({_SOURCES}) ^ {{{options} | {_OSPF_TYPES} | {ROUTE_MAP}}}",
         "Advertise the routes of another source",
         rank=300,
-        sort=lambda entry: (list(_SOURCES).index("connected" if entry.key[1] == "static" else "bgp"), entry.text),
+        sort=lambda entry: (entry.key[1] not in ("connected", "static"), *entry.key),
         prepare=_check_redistribute,
         store=_store_redistribute,
         remove=remove_options_or_line,

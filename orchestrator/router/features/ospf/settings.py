@@ -1,14 +1,14 @@
 """`router ospf` and its interfaces, as ospfd's settings."""
 
 from collections.abc import Callable, Iterator
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, ip_network
 
 from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.common import on_interface, under
+from orchestrator.router.features.igp.common import discard_route, on_interface, under
 from orchestrator.router.features.igp.kernel import Kernel
 from orchestrator.router.features.ospf import nssa
 from orchestrator.router.features.ospf.links import LOOPBACK, Authentication, Link, area_authentication, authentication, keyed, links
@@ -17,7 +17,8 @@ from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
 
 OSPFD = "ospfd"
-DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE, ios.SUMMARY)
+DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE)
+_SUMMARY_DISTANCE = 254
 _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-interval")
 
 
@@ -118,7 +119,8 @@ def _summaries(process: Process) -> Iterator[Setting]:
         return
     # Each source has its metric from its route map, which leaves this one to the summaries.
     metrics = (external_defaults(block, entry)["metric"] for entry in block.all(ios.REDISTRIBUTE))
-    yield process.line(f"default-metric {min(map(int, map(str, metrics)), default=20)}", RESTART)
+    metric = min((int(str(each)) for each in metrics), default=20)
+    yield process.line(f"default-metric {metric}", RESTART)
     for entry in entries:
         tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
         head = f"summary-address {area.prefix_of(entry.parsed)}"
@@ -128,4 +130,5 @@ def _summaries(process: Process) -> Iterator[Setting]:
         found = router.frr.json(OSPFD, "show ip ospf summary-address")
         return [prefix for prefix, each in found.items() if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))]
 
-    process.discard_routes(router.feature(LiveFacts).watch("OSPF summaries", originated))
+    for prefix in router.feature(LiveFacts).watch("OSPF summaries", originated):
+        router.feature(Kernel).want_route(discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric))

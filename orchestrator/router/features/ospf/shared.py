@@ -8,6 +8,8 @@ from orchestrator.ios.command import Command
 from orchestrator.ios.features.igp.process import DEFAULT_PATHS, MAXIMUM_PATHS
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
+from orchestrator.ios.features.policy.clauses import SET_METRIC, SET_METRIC_TYPE
+from orchestrator.router.features.ospf.condition import satisfied_clause
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.igp.common import discard_route, under
@@ -17,7 +19,6 @@ from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 
-_SUMMARY_DISTANCE = 254
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class Dialect:
     redistribute: Command
     distribute_list: Command
     range: Command
-    summary: Command
 
     @property
     def family(self) -> str:
@@ -97,21 +97,14 @@ class Process:
         args, always = entry.args, "always" in entry.args
         values = {"metric": args.get("metric", 1), "metric-type": args.get("metric-type", 2)}
         if "route-map" in args:
-            if (sets := self._condition(args["route-map"])) is None:
+            if (clause := satisfied_clause(self.router, args["route-map"], self.dialect.version)) is None:
                 return
-            values |= {name: value.removeprefix("type-") for _, name, value in map(str.split, sets) if name in values}
+            always = True
+            values["metric"] = str(clause.entry.value(SET_METRIC, "metric", values["metric"])).lstrip("+-")
+            values["metric-type"] = str(clause.entry.value(SET_METRIC_TYPE, "type", values["metric-type"]))[-1]
         words = " ".join(f"{name} {value}" for name, value in values.items())
         head = "default-information originate"
         yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}")
-
-    def _condition(self, route_map: str) -> tuple[str, ...] | None:
-        """What a route map sets for the first route in the table that it permits; None if there is none."""
-        raise NotImplementedError
-
-    def discard_routes(self, originated: list[str]) -> None:
-        for entry in self.block.all(self.dialect.summary):
-            if str(prefix := area.prefix_of(entry.parsed)) in originated:
-                self.router.feature(Kernel).want_route(discard_route(prefix, "ospf", "O", _SUMMARY_DISTANCE, 20))
 
     def table_filter(self, own_copies: list[str]) -> Iterator[Setting]:
         """`distribute-list in` keeps routes out of the table, as is a loopback's route to itself."""

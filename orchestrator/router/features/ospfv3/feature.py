@@ -9,6 +9,7 @@ from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf.process import DEFAULT_ROUTE, MAX_METRIC, SHUTDOWN
 from orchestrator.ios.features.system import IPV6_ROUTING
 from orchestrator.ios.tree import Block, Config, Entry
+from orchestrator.router.device import Router
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import stand_in, under
 from orchestrator.router.features.igp.kernel import Kernel
@@ -21,12 +22,17 @@ from orchestrator.router.frr import RESTART, Setting
 from orchestrator.router.rib import Route
 
 OSPF6D = "ospf6d"
-DIALECT = Dialect(6, OSPF6D, "ospf6", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE6, ios.SUMMARY)
+DIALECT = Dialect(6, OSPF6D, "ospf6", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE6)
 _CODES = {"O": "O", "IA": "OI"}
 
 
 def links(config: Config, process: Block) -> list[Link]:
     return [link_of(process, each, member.args["area"], ios.LINK) for each, member in ospf6_members(config)]
+
+
+def device_of(router: Router, link: Link) -> str:
+    device = router.links.device(link.name)
+    return f"{device}h" if link.network == LOOPBACK else device
 
 
 class Ospfv3(Feature):
@@ -48,7 +54,7 @@ class Ospfv3(Feature):
         ]
         yield from process.policy.settings
         yield from lines
-        yield from process.table_filter([self._device(link) for link in members if link.network == LOOPBACK])
+        yield from process.table_filter([device_of(self.router, link) for link in members if link.network == LOOPBACK])
 
     def _options(self, process: Process) -> Iterator[Setting]:
         block = process.block
@@ -64,19 +70,9 @@ class Ospfv3(Feature):
             tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
             options = " no-advertise" if "not-advertise" in entry.args else tag
             yield process.line(f"summary-address {entry.args['prefix']}{options}", RESTART)
-        if block.has(ios.SUMMARY):
-            process.discard_routes(self.router.feature(LiveFacts).watch("OSPFv3 summaries", self._summaries))
-
-    def _summaries(self) -> list[str]:
-        found = self.router.frr.json(OSPF6D, "show ipv6 ospf6 summary-address")
-        return [key for key, each in found.items() if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))]
-
-    def _device(self, link: Link) -> str:
-        device = self.router.links.device(link.name)
-        return f"{device}h" if link.network == LOOPBACK else device
 
     def _link(self, block: Entry, link: Link) -> Iterator[Setting]:
-        device, links = self._device(link), self.router.links
+        device, links = device_of(self.router, link), self.router.links
         if link.network == LOOPBACK:
             if not links.is_up(link.name):
                 return
@@ -120,7 +116,6 @@ class Ospfv3(Feature):
             own = table.get(str(route.prefix), {})
             kind = {"Inter-Area": "IA", "External-1": "E1", "External-2": "E2"}.get(own.get("pathType"), "O")
             kind = kind.replace("E", "N") if own.get("lsOriginRoutePathType") == "NSSA" else kind
-            kind = "O" if route.paths and route.paths[0].next_hop is None else kind
             via = f"ospf {block.args['process']}"
             return replace(route, code=_CODES.get(kind, f"O{kind}"), kind=f"type {KINDS[kind]}", known_via=via)
 
