@@ -2,7 +2,19 @@
 
 import re
 
-from orchestrator.ios.command import EXEC, GLOBAL, Command, Mode, Parsed, Rejected, Section, Unsupported, inert, show, unsupported
+from orchestrator.ios.command import (
+    EXEC,
+    GLOBAL,
+    Command,
+    Mode,
+    Parsed,
+    Rejected,
+    Section,
+    Unsupported,
+    inert,
+    show,
+    unsupported,
+)
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import remove_twins, replace_twins, unless_default
 from orchestrator.ios.features.igp.process import ISIS, redistribute
@@ -10,7 +22,7 @@ from orchestrator.ios.features.interface import IFACE, edited_interface, interfa
 from orchestrator.ios.features.ospf.area import check_prefix
 from orchestrator.ios.parser import parse
 from orchestrator.ios.tree import Entry
-from orchestrator.ios.values import Value, mask_length  
+from orchestrator.ios.values import Value
 
 _FAMILY = "router isis ipv6"
 _TAG = "[<tag:word@isis-tag>]"
@@ -150,7 +162,9 @@ REDISTRIBUTE = redistribute(
 DEFAULT_ROUTE = Command(
     (ISIS, _FAMILY), "default-information originate ^ [~route-map]", "Advertise a default route", rank=600
 )
-MULTI_TOPOLOGY = Command(_FAMILY, "multi-topology ^ [~transition]", "Route IPv6 on a topology of its own", rank=10)
+MULTI_TOPOLOGY = Command(
+    _FAMILY, "multi-topology ^ [~transition]", "Route IPv6 on a topology of its own", rank=10
+)
 
 MEMBER, MEMBER6 = _member("ip", 170), _member("ipv6", 510)
 CIRCUIT_TYPE = Command(
@@ -176,7 +190,9 @@ ALL_PADDING = Command(ISIS, "hello padding", "Pad hellos to the MTU", keeps="no"
 SHOW_NEIGHBORS = show("isis neighbors [detail]", "IS-IS's neighbours")
 SHOW_CLNS_NEIGHBORS = show("clns (neighbors | is-neighbors) [detail]", "IS-IS's neighbours")
 SHOW_INTERFACES = show("clns interface [<interface:interface>]", "IS-IS's interfaces")
-SHOW_DATABASE = show("isis database {<level:level-1|level-2|l1|l2> | detail | verbose | <lsp:word>}", "The LSPs")
+SHOW_DATABASE = show(
+    "isis database {<level:level-1|level-2|l1|l2> | detail | verbose | <lsp:word>}", "The LSPs"
+)
 SHOW_TOPOLOGY = show("isis topology [<level:level-1|level-2|l1|l2>]", "The paths to other routers")
 SHOW_HOSTNAMES = show("isis hostname", "The names of system IDs")
 SHOW_PROTOCOL = show("(clns | isis) protocol", "The IS-IS process")
@@ -212,13 +228,22 @@ _COMMANDS = [
     *unsupported((ISIS, _FAMILY), ["distance", "distribute-list"], "An IS-IS distance or distribute list"),
     *unsupported(
         (ISIS, _FAMILY),
-        ["advertise", "set-attached-bit", "summary-prefix", "adjacency-check", "lsp-mtu", "protocol shutdown"],
+        [
+            "advertise",
+            "set-attached-bit",
+            "summary-prefix",
+            "adjacency-check",
+            "lsp-mtu",
+            "protocol shutdown",
+        ],
         "A rare IS-IS option",
     ),
     *unsupported(ISIS, ["authentication send-only"], "A rare IS-IS option"),
     *unsupported(
         IFACE,
-        ["isis (advertise | tag | mesh-group | ipv6 | protocol | three-way-handshake | authentication send-only)"],
+        [
+            "isis (advertise | tag | mesh-group | ipv6 | protocol | three-way-handshake | authentication send-only)"
+        ],
         "A rare IS-IS option",
     ),
     *unsupported(IFACE, ["isis bfd"], "BFD", harmless_no=True),

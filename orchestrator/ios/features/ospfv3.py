@@ -3,7 +3,15 @@
 from orchestrator.ios.command import EXEC, GLOBAL, Command, Mode, Parsed, Rejected, Section, show, unsupported
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import remove_twins, replace_twins
-from orchestrator.ios.features.igp.process import FROM_SOURCE, OSPF6, OSPF6_MODES, OSPFV3, OSPFV3_FAMILY, distribute_list, redistribute
+from orchestrator.ios.features.igp.process import (
+    FROM_SOURCE,
+    OSPF6,
+    OSPF6_MODES,
+    OSPFV3,
+    OSPFV3_FAMILY,
+    distribute_list,
+    redistribute,
+)
 from orchestrator.ios.features.interface import IFACE, edited_interface, interfaces
 from orchestrator.ios.features.ospf.area import EXTERNAL_METRIC, IPSEC
 from orchestrator.ios.features.ospf.interface import link_commands
@@ -115,7 +123,7 @@ MEMBER = Command(
 
 SHOW_PROCESS = show(_SHOW, "The OSPFv3 process and its areas")
 SHOW_NEIGHBORS = show(f"{_SHOW} neighbor [<interface:interface>] [<id:ipv4>] [detail]", "OSPFv3's neighbours")
-SHOW_INTERFACES = show(f"{_SHOW} interface [<interface:interface>] [brief]", "OSPFv3's interfaces")
+SHOW_INTERFACES = show(f"{_SHOW} interface [<name:interface>] [brief]", "OSPFv3's interfaces")
 SHOW_DATABASE = show(f"{_SHOW} database {LSA_FILTER}", "A line for each LSA")
 CLEAR = Command(EXEC, f"clear {_SHOW} (process | redistribution | force-spf)", "Restart OSPFv3")
 

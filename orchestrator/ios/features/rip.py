@@ -1,9 +1,27 @@
 """RIP, versions 1 and 2."""
 
-from orchestrator.ios.command import EXEC, GLOBAL, Command, Mode, Parsed, Rejected, Section, inert, show, unsupported
+from orchestrator.ios.command import (
+    EXEC,
+    GLOBAL,
+    Command,
+    Mode,
+    Parsed,
+    Rejected,
+    Section,
+    inert,
+    show,
+    unsupported,
+)
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import unless_default
-from orchestrator.ios.features.igp.process import FROM_SOURCE, IPV4_FILTERS, RIP, check_interface, distribute_list, redistribute
+from orchestrator.ios.features.igp.process import (
+    FROM_SOURCE,
+    IPV4_FILTERS,
+    RIP,
+    check_interface,
+    distribute_list,
+    redistribute,
+)
 from orchestrator.ios.features.interface import IFACE
 from orchestrator.ios.features.ospf.area import check_prefix, prefix_of
 from orchestrator.ios.tree import Entry
@@ -25,7 +43,9 @@ def _check_summary(edit: Edit, parsed: Parsed) -> Parsed:
 def _clear_offset(edit: Edit, parsed: Parsed) -> None:
     """There is one list for each direction and interface."""
     place = [parsed.args.get(name) for name in ("direction", "interface")]
-    edit.block.discard(e for e in edit.block.all(OFFSET) if [e.args["direction"], e.args.get("interface")] == place)
+    edit.block.discard(
+        e for e in edit.block.all(OFFSET) if [e.args["direction"], e.args.get("interface")] == place
+    )
 
 
 def _store_offset(edit: Edit, parsed: Parsed) -> Entry | None:
@@ -68,12 +88,18 @@ NEIGHBOR = Command(RIP, "neighbor <address:ipv4>", "Send updates to a neighbour 
 DEFAULT_ROUTE = Command(
     RIP, "default-information originate ^ [~route-map | ~on-passive]", "Advertise a default route", rank=600
 )
-DEFAULT_METRIC = Command(RIP, "default-metric ^ <metric:1-16>", "Set the metric of redistributed routes", rank=620)
+DEFAULT_METRIC = Command(
+    RIP, "default-metric ^ <metric:1-16>", "Set the metric of redistributed routes", rank=620
+)
 DISTRIBUTE_LIST = distribute_list(
     RIP, IPV4_FILTERS, f"in [<interface:interface>] | out [<interface:interface> | {FROM_SOURCE}]"
 )
 DISTANCE = Command(
-    RIP, "distance ^ <distance:1-255>", "Set the administrative distance", rank=800, store=unless_default(distance=120)
+    RIP,
+    "distance ^ <distance:1-255>",
+    "Set the administrative distance",
+    rank=800,
+    store=unless_default(distance=120),
 )
 SOURCE_DISTANCE = Command(
     RIP,
@@ -82,7 +108,9 @@ SOURCE_DISTANCE = Command(
     key=("address", "wildcard"),
     rank=801,
 )
-AUTO_SUMMARY = Command(RIP, "auto-summary", "Summarise at the edge of a classful network", keeps="no", rank=900)
+AUTO_SUMMARY = Command(
+    RIP, "auto-summary", "Summarise at the edge of a classful network", keeps="no", rank=900
+)
 
 AUTHENTICATION = _interface("authentication mode ^ <mode:md5|text>", "Choose how updates are authenticated")
 KEY_CHAIN = _interface("authentication key-chain ^ <chain:word@key-chain>", "Authenticate updates")
@@ -127,7 +155,11 @@ COMMANDS = [
     SHOW_DATABASE,
     *inert(
         RIP,
-        ["output-delay ^ <ms:8-50>", "input-queue ^ <size:0-1024>", "flash-update-threshold ^ <seconds:0-30>"],
+        [
+            "output-delay ^ <ms:8-50>",
+            "input-queue ^ <size:0-1024>",
+            "flash-update-threshold ^ <seconds:0-30>",
+        ],
         "Tune how fast RIP works, not what it decides",
         rank=21,
     ),

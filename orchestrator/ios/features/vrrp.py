@@ -8,7 +8,6 @@ from orchestrator.ios.command import GLOBAL, Command, Mode, Parsed, Rejected, Un
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import unless_default
 from orchestrator.ios.features.interface import IFACE, Interface, edited_interface, interfaces
-from orchestrator.ios.features.keychain import ENCRYPTION, keys_of, secret_of
 from orchestrator.ios.tree import Block, Config, Entry
 
 _FAMILY = "vrrp address-family"
@@ -77,7 +76,12 @@ def _check_address(edit: Edit, parsed: Parsed) -> Parsed:
     if edit.negated or address is None:
         return parsed
     family = edit.path[-1].args.get("family", "ipv4")
-    if address.is_multicast or address.is_unspecified or address.is_loopback or family != f"ipv{address.version}":
+    if (
+        address.is_multicast
+        or address.is_unspecified
+        or address.is_loopback
+        or family != f"ipv{address.version}"
+    ):
         raise Rejected(f"% {address} is not a valid virtual address")
     return parsed
 
@@ -87,7 +91,9 @@ def _check_family(edit: Edit, parsed: Parsed) -> Parsed:
         if edit.config.value(VERSION, "version") != "v3":
             raise Rejected("% An address family needs `fhrp version vrrp v3`")
         _check_ethernet(edit)
-        if any(e.args["group"] == parsed.args["group"] and e.key != parsed.key for e in edit.block.all(FAMILY)):
+        if any(
+            e.args["group"] == parsed.args["group"] and e.key != parsed.key for e in edit.block.all(FAMILY)
+        ):
             raise Unsupported("One VRRP group number in both address families")
     return parsed
 
@@ -135,7 +141,10 @@ FAMILY = Command(
     prepare=_check_family,
 )
 TIMERS3 = Command(
-    _FAMILY, "timers advertise ^ <ms:100-40950>", "Set the time between advertisements", store=unless_default(ms=1000)
+    _FAMILY,
+    "timers advertise ^ <ms:100-40950>",
+    "Set the time between advertisements",
+    store=unless_default(ms=1000),
 )
 PREEMPT3 = Command(_FAMILY, _PREEMPT, _TAKE_OVER, keeps="no")
 PRIORITY3 = Command(_FAMILY, "priority ^ <priority:1-254>", "Set the priority", store=_USUAL_PRIORITY)
@@ -163,6 +172,11 @@ _COMMANDS = [
     *unsupported(IFACE, [f"{_GROUP} authentication"], "VRRP authentication", harmless_no=True),
     *unsupported(IFACE, [f"{_GROUP} track"], "Object tracking", harmless_no=True),
     *unsupported(_FAMILY, ["track"], "Object tracking", harmless_no=True),
-    *unsupported(IFACE, [f"{_GROUP} timers learn", f"{_GROUP} name", "vrrp delay"], "A rare VRRP option", harmless_no=True),
+    *unsupported(
+        IFACE,
+        [f"{_GROUP} timers learn", f"{_GROUP} name", "vrrp delay"],
+        "A rare VRRP option",
+        harmless_no=True,
+    ),
     *unsupported(_FAMILY, ["vrrpv2", "vrrs", "match-address"], "A rare VRRP option", harmless_no=True),
 ]

@@ -15,7 +15,8 @@ def _show(session: Session, args: Args) -> str:
         for key in ios.keys_of(config, name):
             lines.append(f'    key {key.number} -- text "{key.text}"')
             lines += [
-                f"        {use} lifetime (always valid) - (always valid) [valid now]" for use in ("accept", "send")
+                f"        {use} lifetime (always valid) - (always valid) [valid now]"
+                for use in ("accept", "send")
             ]
     return "\n".join(lines)
 

@@ -95,7 +95,7 @@ STUB = area_command(
     remove=remove_options,
 )
 NSSA = area_command(
-    BOTH,
+    OSPF,
     "nssa ^ {~no-redistribution | default-information-originate | metric <metric:0-100> "
     "| metric-type <metric-type:1-2> | no-summary | ~translate | ~nssa-only}",
     "Make an area not so stubby",
@@ -133,7 +133,9 @@ VIRTUAL_LINK = area_command(
 )
 IPSEC = f"ipsec spi <spi:256-4294967295> <algorithm:md5|sha1> {ENCRYPTION} <secret:word>"
 AUTHENTICATION6 = area_command(
-    OSPF6_MODES, f"authentication ^ ({IPSEC} | key-chain <chain:word@key-chain>)", "Authenticate an area's packets"
+    OSPF6_MODES,
+    f"authentication ^ ({IPSEC} | key-chain <chain:word@key-chain>)",
+    "Authenticate an area's packets",
 )
 
 VALUES = {"area": Value("<0-4294967295> or A.B.C.D", _parse_area, ("0", "1", "0.0.0.2"), area_text)}
@@ -147,8 +149,11 @@ COMMANDS = [
     AUTHENTICATION6,
     FILTER_LIST,
     VIRTUAL_LINK,
-    Command(BOTH, AREA, "With `no`, remove all of an area's options", store=_remove_area, remove=_remove_area),
+    Command(
+        BOTH, AREA, "With `no`, remove all of an area's options", store=_remove_area, remove=_remove_area
+    ),
     *unsupported(OSPF, [f"{AREA} sham-link"], "An OSPF sham link"),
+    *unsupported(OSPF6_MODES, [f"{AREA} nssa"], "An OSPFv3 NSSA"),
     *unsupported(OSPF6_MODES, [f"{AREA} virtual-link"], "An OSPFv3 virtual link"),
     *unsupported(OSPF6_MODES, [f"{AREA} default-cost"], "The cost of an OSPFv3 stub's default route"),
     *unsupported(OSPF6_MODES, [f"{AREA} encryption"], "OSPFv3 encryption"),

@@ -2,10 +2,32 @@
 
 from ipaddress import IPv4Address
 
-from orchestrator.ios.command import GLOBAL, Command, Mode, Parsed, Rejected, Section, Unsupported, inert, unsupported
+from orchestrator.ios.command import (
+    GLOBAL,
+    Command,
+    Mode,
+    Parsed,
+    Rejected,
+    Section,
+    Unsupported,
+    inert,
+    unsupported,
+)
 from orchestrator.ios.edit import Edit
-from orchestrator.ios.features.igp.hooks import add_options, remove_options, remove_options_or_line, unless_default
-from orchestrator.ios.features.igp.process import FROM_SOURCE, IPV4_FILTERS, OSPF, ROUTE_MAP, distribute_list, redistribute
+from orchestrator.ios.features.igp.hooks import (
+    add_options,
+    remove_options,
+    remove_options_or_line,
+    unless_default,
+)
+from orchestrator.ios.features.igp.process import (
+    FROM_SOURCE,
+    IPV4_FILTERS,
+    OSPF,
+    ROUTE_MAP,
+    distribute_list,
+    redistribute,
+)
 from orchestrator.ios.features.interface import interfaces
 from orchestrator.ios.features.ospf.area import AREA, BOTH, EXTERNAL_METRIC, check_prefix
 from orchestrator.ios.tree import Config
@@ -96,7 +118,10 @@ NETWORK = Command(
     f"network <address:ipv4> <wildcard:wildcard> ^ {AREA}",
     "Run OSPF on the interfaces whose addresses match",
     rank=500,
-    sort=lambda entry: (int(entry.args["address"]) + int(entry.args["wildcard"]), int(entry.args["wildcard"])),
+    sort=lambda entry: (
+        int(entry.args["address"]) + int(entry.args["wildcard"]),
+        int(entry.args["wildcard"]),
+    ),
     prepare=_check_network,
 )
 NEIGHBOR = Command(
@@ -173,7 +198,11 @@ COMMANDS = [
     ),
     *unsupported(BOTH, ["distance <distance:1-255> <source:ipv4>"], "An OSPF distance by source"),
     *unsupported(BOTH, ["prefix-suppression"], "OSPF prefix suppression", harmless_no=True),
-    *unsupported(BOTH, ["max-lsa", "redistribute maximum-prefix"], "An OSPF database limit", harmless_no=True),
+    *unsupported(
+        BOTH, ["max-lsa", "redistribute maximum-prefix"], "An OSPF database limit", harmless_no=True
+    ),
     *unsupported(OSPF, ["ttl-security"], "OSPF TTL security", harmless_no=True),
-    *unsupported(BOTH, ["capability", "discard-route", "domain-id", "domain-tag", "table-map"], "A rare OSPF option"),
+    *unsupported(
+        BOTH, ["capability", "discard-route", "domain-id", "domain-tag", "table-map"], "A rare OSPF option"
+    ),
 ]

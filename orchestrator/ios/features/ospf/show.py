@@ -7,7 +7,7 @@ LSA_FILTER = "[self-originate | adv-router <origin:ipv4>]"
 
 SHOW_PROCESS = show(_HEAD, "The OSPF process and its areas")
 SHOW_NEIGHBORS = show(f"{_HEAD} neighbor [<interface:interface>] [<id:ipv4>] [detail]", "OSPF's neighbours")
-SHOW_INTERFACES = show(f"{_HEAD} interface [<interface:interface>] [brief]", "OSPF's interfaces")
+SHOW_INTERFACES = show(f"{_HEAD} interface [<name:interface>] [brief]", "OSPF's interfaces")
 SHOW_DATABASE = show(f"{_HEAD} [<area:area>] database {LSA_FILTER}", "A line for each LSA")
 SHOW_LSAS = show(
     f"{_HEAD} [<area:area>] database <type:router|network|summary|asbr-summary|external|nssa-external> "

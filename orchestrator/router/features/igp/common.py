@@ -29,7 +29,9 @@ def on_interface(router: Router, daemon: str, name: str) -> Callable[..., Settin
 
 def discard_route(prefix: Network, protocol: str, code: str, distance: int, metric: int) -> Route:
     """The route to Null0 that comes with a summary."""
-    return Route(prefix, protocol, code, distance, metric, (Path(None, NULL, ((None, NULL),)),), age="00:00:00")
+    return Route(
+        prefix, protocol, code, distance, metric, (Path(None, NULL, ((None, NULL),)),), age="00:00:00"
+    )
 
 
 def clock(seconds: float) -> str:

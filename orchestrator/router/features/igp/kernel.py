@@ -43,7 +43,9 @@ class Kernel(Feature):
 
     def configured(self, daemons: set[str]) -> None:
         routes = dict(self._spelled(route) for route in self._routes)
-        gone = [undo for command, undo in reversed(self._made.items()) if undo and command not in self._wanted]
+        gone = [
+            undo for command, undo in reversed(self._made.items()) if undo and command not in self._wanted
+        ]
         gone += [f"route del {route}" for route in self._installed if route not in routes]
         if gone:
             # What went with its link is gone already.

@@ -27,7 +27,11 @@ from orchestrator.router.session import Session
 def _heading(name: str, lists: list[Entry]) -> Iterator[str]:
     yield f'Routing Protocol is "{name}"'
     for title, way in (("Outgoing", "out"), ("Incoming", "in")):
-        names = {each.args.get("interface") or each.args.get("source"): _list_name(each) for each in lists if way in each.args}
+        names = {
+            each.args.get("interface") or each.args.get("source"): _list_name(each)
+            for each in lists
+            if way in each.args
+        }
         yield f"  {title} update filter list for all interfaces is {names.pop(None, 'not set')}"
         yield from (f"    {place} filtered by {name}" for place, name in names.items())
 
@@ -52,7 +56,9 @@ def _paths(process: Entry) -> str:
 
 
 def _ending(router: Router, process: Entry, protocol: str, usual: int, distance: int | None) -> Iterator[str]:
-    yield from _listed("Passive Interface(s)", [name for name in interfaces(router.config) if ios.is_passive(process, name)])
+    yield from _listed(
+        "Passive Interface(s)", [name for name in interfaces(router.config) if ios.is_passive(process, name)]
+    )
     yield "  Routing Information Sources:"
     yield "    Gateway         Distance      Last Update"
     learned = (route for route in routes(router, 4) if route.protocol == protocol)
@@ -71,22 +77,32 @@ def _ospf(router: Router, process: Entry) -> Iterator[str]:
     yield "  Routing for Networks:"
     yield from (f"    {entry.text.removeprefix('network ')}" for entry in process.all(ospf.NETWORK))
     for area in areas_of(process, members):
-        joined = [link.name for link in members if link.area == area and link.interface.entry.has(ospf_interface.MEMBER)]
+        joined = [
+            link.name
+            for link in members
+            if link.area == area and link.interface.entry.has(ospf_interface.MEMBER)
+        ]
         yield from _listed(f"Routing on Interfaces Configured Explicitly (Area {area_text(area)})", joined)
-    yield from _ending(router, process, "ospf", ospf.DEFAULT_DISTANCE, process.value(ospf.DISTANCE, "distance"))
+    yield from _ending(
+        router, process, "ospf", ospf.DEFAULT_DISTANCE, process.value(ospf.DISTANCE, "distance")
+    )
 
 
 def _rip(router: Router, process: Entry) -> Iterator[str]:
     version = process.value(rip.VERSION, "version")
     yield from _heading("rip", process.all(rip.DISTRIBUTE_LIST))
     yield "  Sending updates every {update} seconds".format_map(timers(process))
-    yield "  Invalid after {invalid} seconds, hold down {holddown}, flushed after {flush}".format_map(timers(process))
+    yield "  Invalid after {invalid} seconds, hold down {holddown}, flushed after {flush}".format_map(
+        timers(process)
+    )
     yield f"  Redistributing: {', '.join([*_sources(process.all(rip.REDISTRIBUTE)), 'rip'])}"
     yield f"  Default version control: send version {version or 1}, receive {f'version {version}' if version else 'any version'}"
     yield "    Interface             Send  Recv  Triggered RIP  Key-chain"
     for each in rip_members(router.config):
         if not ios.is_passive(process, each.name):
-            sent, taken = (" ".join(map(str, read(process, each))) for read in (sent_versions, taken_versions))
+            sent, taken = (
+                " ".join(map(str, read(process, each))) for read in (sent_versions, taken_versions)
+            )
             yield f"    {each.name:<21} {sent:<5} {taken:<20} {each.entry.value(rip.KEY_CHAIN, 'chain', '')}".rstrip()
     yield f"  Automatic network summarization is {'not ' if process.denies(rip.AUTO_SUMMARY) else ''}in effect"
     yield _paths(process)
@@ -139,12 +155,20 @@ def _show6(session: Session, args: Args) -> str:
     lines = ['IPv6 Routing Protocol is "connected"', 'IPv6 Routing Protocol is "static"']
     if block := ospfv3.process_block(config):
         members = links6(config, block)
-        lines += [f'IPv6 Routing Protocol is "ospf {block.args["process"]}"', f"  Router ID {router_id(config, block)}"]
+        lines += [
+            f'IPv6 Routing Protocol is "ospf {block.args["process"]}"',
+            f"  Router ID {router_id(config, block)}",
+        ]
         for area in areas_of(block, members):
-            lines += _listed(f"Interfaces (Area {area_text(area)})", [link.name for link in members if link.area == area])
+            lines += _listed(
+                f"Interfaces (Area {area_text(area)})", [link.name for link in members if link.area == area]
+            )
         lines += _listed("Redistribution", _sources(block.all(ospfv3.REDISTRIBUTE)) or ["None"])
     if (process := config.one(isis.ROUTER)) and (joined := isis_members(config, 6)):
-        lines += [f'IPv6 Routing Protocol is "{_isis_name(process)}"', *_listed("Interfaces", [each.name for each in joined])]
+        lines += [
+            f'IPv6 Routing Protocol is "{_isis_name(process)}"',
+            *_listed("Interfaces", [each.name for each in joined]),
+        ]
     processes = (entry for entry in config.children if entry.key[:2] == ("router", "bgp"))
     return "\n".join([*lines, *(f'IPv6 Routing Protocol is "bgp {entry.key[2]}"' for entry in processes)])
 

@@ -105,7 +105,11 @@ class Redistribution:
         defaults = self.defaults(entry)
         rules = [_with(rule, defaults) for rule in (policy.rules(name, self.version) if name else [Rule()])]
         for each in self.distribute_lists:
-            if "out" in each.args and "interface" not in each.args and source_of(each) in ("", source_of(entry)):
+            if (
+                "out" in each.args
+                and "interface" not in each.args
+                and source_of(each) in ("", source_of(entry))
+            ):
                 rules = then(policy, filter_rules(policy, each, self.version), rules)
         if self.classful and "subnets" not in entry.args:
             rules = [Rule(False, (match_rules(policy, subnet_rules()),)), *rules]
@@ -118,7 +122,9 @@ def _with(rule: Rule, defaults: Defaults) -> Rule:
     given = {line.split()[1] for line in rule.sets}
     if "metric" not in given and defaults["metric"] is None:
         return Rule(False, rule.matches)
-    added = (f"set {name} {value}" for name, value in defaults.items() if value is not None and name not in given)
+    added = (
+        f"set {name} {value}" for name, value in defaults.items() if value is not None and name not in given
+    )
     return replace(rule, sets=(*rule.sets, *added))
 
 

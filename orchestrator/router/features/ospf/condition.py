@@ -32,7 +32,9 @@ def satisfied_clause(router: Router, name: str, version: int) -> Clause | None:
 
 def _matches(config: Config, clause: Clause, route: Route) -> bool:
     version, entry = route.prefix.version, clause.entry
-    by_prefix = [permits(prefix_rules(config, each, version), route.prefix) for each in clause.prefix_lists(version)]
+    by_prefix = [
+        permits(prefix_rules(config, each, version), route.prefix) for each in clause.prefix_lists(version)
+    ]
     by_prefix += [_acl_permits(config, each, route.prefix.network_address) for each in clause.acls(version)]
     types = route_types(entry.all(ios.MATCH_ROUTE_TYPE))
     hops = [path.next_hop for path in route.paths if path.next_hop]
@@ -41,7 +43,11 @@ def _matches(config: Config, clause: Clause, route: Route) -> bool:
         and (not types or has_type(route, types))
         and all(table_test(line)(route) for line in entry.all(*_IN_TABLE))
         and all(
-            any(_lists(config, name, hop, "prefix-list" in line.args) for name in line.args["names"] for hop in hops)
+            any(
+                _lists(config, name, hop, "prefix-list" in line.args)
+                for name in line.args["names"]
+                for hop in hops
+            )
             for line in entry.all(*ios.MATCH_NEXT_HOP.values())
         )
     )

@@ -37,7 +37,10 @@ class Ospf(Feature):
         inside_nssa = self._type_7_prefixes() if external else set()
         via = f"ospf {self.router.config.value(ROUTER, 'process')}"
         return [
-            replace(_typed(route, table.get(str(route.prefix), {}), str(route.prefix) in inside_nssa), known_via=via)
+            replace(
+                _typed(route, table.get(str(route.prefix), {}), str(route.prefix) in inside_nssa),
+                known_via=via,
+            )
             if route.protocol == "ospf"
             else route
             for route in routes

@@ -105,7 +105,11 @@ def authentication(config: Config, process: Block, link: Link) -> Authentication
     own = entry.one(ios.AUTHENTICATION)
     if own and "chain" in own.args:
         keys = keys_of(config, own.args["chain"])
-        usable = [Key(key.number, stand_in(key.text) if key.algorithm != "md5" else key.text, key.algorithm) for key in keys if 0 < key.number < 256]
+        usable = [
+            Key(key.number, stand_in(key.text) if key.algorithm != "md5" else key.text, key.algorithm)
+            for key in keys
+            if 0 < key.number < 256
+        ]
         # With no key IOS sends nothing; here, nothing that a neighbour would take.
         return keyed("message-digest", "", usable or [Key(255, str(link.addresses[0].ip), "none")])
     kind = own.args.get("kind", "simple") if own else area_authentication(process, link.area)

@@ -40,7 +40,9 @@ def settings(process: Process) -> Iterator[Setting]:
         given = area.of_area(process.block, area.DEFAULT_COST, number)
         cost = given.args["cost"] if given else 1
         if entry.command is area.NSSA:
-            yield process.line(f"area {number} nssa{' no-summary' if 'no-summary' in entry.args else ''}", RESTART)
+            yield process.line(
+                f"area {number} nssa{' no-summary' if 'no-summary' in entry.args else ''}", RESTART
+            )
             cost = _encode(entry, cost)
         yield process.line(f"area {number} default-cost {cost}", RESTART)
 

@@ -11,7 +11,15 @@ from orchestrator.router.device import Router
 from orchestrator.router.features.igp.common import discard_route, on_interface, under
 from orchestrator.router.features.igp.kernel import Kernel
 from orchestrator.router.features.ospf import nssa
-from orchestrator.router.features.ospf.links import LOOPBACK, Authentication, Link, area_authentication, authentication, keyed, links
+from orchestrator.router.features.ospf.links import (
+    LOOPBACK,
+    Authentication,
+    Link,
+    area_authentication,
+    authentication,
+    keyed,
+    links,
+)
 from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
@@ -64,7 +72,12 @@ def _link(process: Process, link: Link) -> Iterator[Setting]:
     # To ospfd, a point-to-point /32 is unnumbered and not worth advertising.
     yield line(f"ip ospf network {'broadcast' if looped else link.network}", slot="network")
     dead = f"minimal hello-multiplier {link.multiplier}" if link.multiplier else link.dead
-    values = {"cost": link.cost, "priority": link.priority, "hello-interval": link.hello, "dead-interval": dead}
+    values = {
+        "cost": link.cost,
+        "priority": link.priority,
+        "hello-interval": link.hello,
+        "dead-interval": dead,
+    }
     values |= {"retransmit-interval": link.retransmit, "transmit-delay": link.delay}
     yield from (line(f"ip ospf {name} {value}", slot=name) for name, value in values.items())
     if link.mtu_ignore:
@@ -102,7 +115,9 @@ def _virtual_link(process: Process, entry: Entry) -> Iterator[Setting]:
     def line(text: str, basis: str = "") -> Setting:
         return process.line(text, RESTART, basis=basis)
 
-    timers = {"dead-interval": 4 * args.get("hello-interval", 10)} | {k: args[k] for k in _TIMERS if k in args}
+    timers = {"dead-interval": 4 * args.get("hello-interval", 10)} | {
+        k: args[k] for k in _TIMERS if k in args
+    }
     yield line(" ".join([head, *(f"{name} {min(value, 65535)}" for name, value in timers.items())]))
     kind = args.get("authentication", area_authentication(process.block, 0))
     password = [token.text for token in entry.tokens if token.atom.name == "authentication-key"]
@@ -128,7 +143,13 @@ def _summaries(process: Process) -> Iterator[Setting]:
 
     def originated() -> list[str]:
         found = router.frr.json(OSPFD, "show ip ospf summary-address")
-        return [prefix for prefix, each in found.items() if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))]
+        return [
+            prefix
+            for prefix, each in found.items()
+            if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))
+        ]
 
     for prefix in router.feature(LiveFacts).watch("OSPF summaries", originated):
-        router.feature(Kernel).want_route(discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric))
+        router.feature(Kernel).want_route(
+            discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric)
+        )

@@ -1,7 +1,7 @@
 """The settings that ospfd and ospf6d take in the same way."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from ipaddress import IPv4Address
 
 from orchestrator.ios.command import Command
@@ -9,16 +9,19 @@ from orchestrator.ios.features.igp.process import DEFAULT_PATHS, MAXIMUM_PATHS
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.features.policy.clauses import SET_METRIC, SET_METRIC_TYPE
-from orchestrator.router.features.ospf.condition import satisfied_clause
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.common import discard_route, under
-from orchestrator.router.features.igp.kernel import Kernel
-from orchestrator.router.features.igp.redistribution import Defaults, Redistribution, filter_rules, source_of, then
+from orchestrator.router.features.igp.common import under
+from orchestrator.router.features.igp.redistribution import (
+    Defaults,
+    Redistribution,
+    filter_rules,
+    source_of,
+    then,
+)
+from orchestrator.router.features.ospf.condition import satisfied_clause
 from orchestrator.router.features.policy.compiler import Policy, Rule
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
-
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Dialect:
 
 def external_defaults(process: Block, entry: Entry) -> Defaults:
     source = source_of(entry)
-    usual = 20 if source == "connected" else process.value(ios.DEFAULT_METRIC, "metric", 1 if source == "bgp" else 20)
+    usual = (
+        20
+        if source == "connected"
+        else process.value(ios.DEFAULT_METRIC, "metric", 1 if source == "bgp" else 20)
+    )
     return {
         "metric": entry.args.get("metric", usual),
         "metric-type": f"type-{entry.args.get('metric-type', 2)}",
@@ -73,7 +80,9 @@ class Process:
         for entry in self.block.all(self.dialect.range):
             cost = f" cost {entry.args['cost']}" if "cost" in entry.args else ""
             head = f"area {entry.args['area']} range {area.prefix_of(entry.parsed)}"
-            yield self.line(head + (" not-advertise" if "not-advertise" in entry.args else cost), f"no {head}")
+            yield self.line(
+                head + (" not-advertise" if "not-advertise" in entry.args else cost), f"no {head}"
+            )
         for entry in self.block.all(area.FILTER_LIST):
             name = self.policy.prefix_list(entry.args["prefix_list"], self.dialect.version)
             yield self.line(f"area {entry.args['area']} filter-list prefix {name} {entry.args['direction']}")
@@ -101,7 +110,9 @@ class Process:
                 return
             always = True
             values["metric"] = str(clause.entry.value(SET_METRIC, "metric", values["metric"])).lstrip("+-")
-            values["metric-type"] = str(clause.entry.value(SET_METRIC_TYPE, "type", values["metric-type"]))[-1]
+            values["metric-type"] = str(clause.entry.value(SET_METRIC_TYPE, "type", values["metric-type"]))[
+                -1
+            ]
         words = " ".join(f"{name} {value}" for name, value in values.items())
         head = "default-information originate"
         yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}")
@@ -116,7 +127,12 @@ class Process:
         for entry in inbound:
             if name := entry.args.get("interface"):
                 both = then(policy, filter_rules(policy, entry, dialect.version), last)
-                rules.append(Rule(matches=(f"match interface {self.router.links.device(name)}",), call=policy.define(both)))
+                rules.append(
+                    Rule(
+                        matches=(f"match interface {self.router.links.device(name)}",),
+                        call=policy.define(both),
+                    )
+                )
         if rules or general:
             head = f"{dialect.family} protocol {dialect.word}"
             line = f"{head} route-map {policy.define([*rules, *last])}"

@@ -111,7 +111,9 @@ def _router_links(fields: dict[str, Any]) -> Iterator[str]:
         yield ""
         yield f"    Link connected to: {link['linkType'].replace('Stub', 'a Stub')}"
         yield from (f"     (Link ID) {text}: {link[key]}" for key, text in _LINK_IDS.items() if key in link)
-        yield from (f"     (Link Data) {text}: {link[key]}" for key, text in _LINK_DATA.items() if key in link)
+        yield from (
+            f"     (Link Data) {text}: {link[key]}" for key, text in _LINK_DATA.items() if key in link
+        )
         yield "      Number of MTID metrics: 0"
         yield f"       TOS 0 Metrics: {link['tos0Metric']}"
 
@@ -125,7 +127,11 @@ def _destination(lsa: Lsa) -> Iterator[str]:
         yield from (f"        Attached Router: {each}" for each in attached)
     elif "external" in lsa.type:
         second = fields["metricType"].startswith("E2")
-        meaning = "2 (Larger than any link state path)" if second else "1 (Comparable directly to link state metric)"
+        meaning = (
+            "2 (Larger than any link state path)"
+            if second
+            else "1 (Comparable directly to link state metric)"
+        )
         yield f"        Metric Type: {meaning}"
         yield "        MTID: 0"
         yield f"        Metric: {fields['metric']}"

@@ -24,7 +24,11 @@ def neighbour_table(found: list[Neighbour], column: str) -> str:
         f"{each.address:<15} {each.interface}"
         for each in found
     ]
-    return "\n".join(["", f"Neighbor ID     Pri   State           Dead Time   {column:<16}Interface", *rows]) if rows else ""
+    return (
+        "\n".join(["", f"Neighbor ID     Pri   State           Dead Time   {column:<16}Interface", *rows])
+        if rows
+        else ""
+    )
 
 
 def neighbour_details(found: list[Neighbour]) -> str:
@@ -41,7 +45,11 @@ def neighbour_details(found: list[Neighbour]) -> str:
 
 
 def _show_neighbours(session: Session, args: Args) -> str:
-    found = state.asked_for(state.neighbours(session.router), args) if state.process_of(session.router, args) else []
+    found = (
+        state.asked_for(state.neighbours(session.router), args)
+        if state.process_of(session.router, args)
+        else []
+    )
     return neighbour_details(found) if "detail" in args or "id" in args else neighbour_table(found, "Address")
 
 
@@ -80,7 +88,9 @@ def link_lines(link: Link, status: str, elected: list[str], found: list[Neighbou
         yield f"    Adjacent with neighbor {each.id}{role}"
 
 
-def _describe(router: Router, process: Entry, link: Link, live: dict[str, Any], found: list[Neighbour]) -> Iterator[str]:
+def _describe(
+    router: Router, process: Entry, link: Link, live: dict[str, Any], found: list[Neighbour]
+) -> Iterator[str]:
     config = router.config
     how = "Interface Enable" if link.interface.entry.has(ios_interface.MEMBER) else "Network Statement"
     yield headline(router, link)
@@ -107,11 +117,15 @@ def _describe(router: Router, process: Entry, link: Link, live: dict[str, Any], 
 def _show_interfaces(session: Session, args: Args) -> str:
     router = session.router
     process = state.process_of(router, args)
-    chosen = [link for link in links(router.config) if args.get("interface", link.name) == link.name]
+    chosen = [link for link in links(router.config) if args.get("name", link.name) == link.name]
     if process is None or not chosen:
-        return f"%OSPF: OSPF not enabled on {args['interface']}" if "interface" in args else ""
+        return f"%OSPF: OSPF not enabled on {args['name']}" if "name" in args else ""
     states, found = state.interface_states(router), state.neighbours(router)
-    lines = ["Interface    PID   Area            IP Address/Mask    Cost  State Nbrs F/C"] if "brief" in args else []
+    lines = (
+        ["Interface    PID   Area            IP Address/Mask    Cost  State Nbrs F/C"]
+        if "brief" in args
+        else []
+    )
     for link in chosen:
         live = states.get(router.links.device(link.name), {})
         if "brief" in args:
@@ -129,14 +143,20 @@ def _show_interfaces(session: Session, args: Args) -> str:
 def _show_virtual_links(session: Session, args: Args) -> str:
     router, lines = session.router, []
     process = state.process_of(router, args)
-    states = [(name, each) for name, each in state.interface_states(router).items() if name.startswith("VLINK")]
+    states = [
+        (name, each) for name, each in state.interface_states(router).items() if name.startswith("VLINK")
+    ]
     found = state.neighbours(router)
     # Ospfd numbers them in the order in which they were configured.
     for entry, (device, live) in zip(process.all(VIRTUAL_LINK) if process else [], states, strict=False):
         name, up = device.replace("VLINK", "OSPF_VL"), live.get("state", "Down") != "Down"
         lines.append(f"Virtual Link {name} to router {entry.args['peer']} is {'up' if up else 'down'}")
-        lines.append(f"  Transit area {area_text(entry.args['area'])}, Cost of using {live.get('cost', 65535)}")
-        lines.append(f"  Transmit Delay is {entry.args.get('transmit-delay', 1)} sec, State {'POINT_TO_POINT' if up else 'DOWN'},")
+        lines.append(
+            f"  Transit area {area_text(entry.args['area'])}, Cost of using {live.get('cost', 65535)}"
+        )
+        lines.append(
+            f"  Transmit Delay is {entry.args.get('transmit-delay', 1)} sec, State {'POINT_TO_POINT' if up else 'DOWN'},"
+        )
         lines += [f"    Adjacency State {each.state}" for each in found if each.interface == name]
     return "\n".join(lines)
 

@@ -19,7 +19,9 @@ from orchestrator.router.features.ospf.shared import Dialect
 from orchestrator.router.session import Session
 
 _AUTHENTICATION = {"null": "no", "simple": "simple password", "message-digest": "message digest"}
-_BORDER_ROUTER = re.compile(r"^R +(\S+) +(IA)? *\[(\d+)\] area: (\S+?), (.*)\n +via (\S+), (\S+)", re.MULTILINE)
+_BORDER_ROUTER = re.compile(
+    r"^R +(\S+) +(IA)? *\[(\d+)\] area: (\S+?), (.*)\n +via (\S+), (\S+)", re.MULTILINE
+)
 _PATH_TYPES = {"N": "Intra", "IA": "Inter", "E1": "Ext1", "E2": "Ext2"}
 
 
@@ -45,11 +47,15 @@ def role_lines(process: Entry, dialect: Dialect, members: list[Link]) -> Iterato
 
 def area_count(process: Entry, members: list[Link]) -> str:
     areas = areas_of(process, members)
-    stub, nssas = (sum(bool(area.of_area(process, kind, n)) for n in areas) for kind in (area.STUB, area.NSSA))
+    stub, nssas = (
+        sum(bool(area.of_area(process, kind, n)) for n in areas) for kind in (area.STUB, area.NSSA)
+    )
     return f"Number of areas in this router is {len(areas)}. {len(areas) - stub - nssas} normal {stub} stub {nssas} nssa"
 
 
-def process_lines(process: Entry, dialect: Dialect, members: list[Link], facts: dict[int, list[str]]) -> Iterator[str]:
+def process_lines(
+    process: Entry, dialect: Dialect, members: list[Link], facts: dict[int, list[str]]
+) -> Iterator[str]:
     """What both versions print below the first line. `facts` are further lines for each area."""
     yield from (f" {line}" for line in role_lines(process, dialect, members))
     if process.has(ios_process.MAX_METRIC):
@@ -60,7 +66,10 @@ def process_lines(process: Entry, dialect: Dialect, members: list[Link], facts: 
         inside = [link for link in members if link.area == number]
         loopbacks = sum(link.network == LOOPBACK for link in inside)
         yield f"    Area {area.area_text(number) if number else 'BACKBONE(0)'}"
-        yield f"        Number of interfaces in this area is {len(inside)}" + f" ({loopbacks} loopback)" * bool(loopbacks)
+        yield (
+            f"        Number of interfaces in this area is {len(inside)}"
+            + f" ({loopbacks} loopback)" * bool(loopbacks)
+        )
         if stub := area.of_area(process, area.STUB, number):
             yield "        It is a stub area" + ", no summary LSA in this area" * ("no-summary" in stub.args)
         if area.of_area(process, area.NSSA, number):
@@ -114,7 +123,9 @@ def _show_border_routers(session: Session, args: Args) -> str:
             router.frr.ask(OSPFD, "show ip ospf border-routers")
         )
     ]
-    return "\n".join([_title(router, process), "Codes: i - Intra-area route, I - Inter-area route", "", *rows])
+    return "\n".join(
+        [_title(router, process), "Codes: i - Intra-area route, I - Inter-area route", "", *rows]
+    )
 
 
 def _show_summaries(session: Session, args: Args) -> str:
@@ -124,8 +135,12 @@ def _show_summaries(session: Session, args: Args) -> str:
     live, lines = router.frr.json(OSPFD, "show ip ospf summary-address"), [_title(router, process)]
     for entry in process.all(ios_process.SUMMARY):
         prefix = area.prefix_of(entry.parsed)
-        metric = live.get(str(prefix), {}).get("Metric", live.get(str(prefix), {}).get("metric", nssa.UNREACHABLE))
-        lines.append(f"{prefix.network_address}/{prefix.netmask} Metric {metric}, Type 2, Tag {entry.args.get('tag', 0)}")
+        metric = live.get(str(prefix), {}).get(
+            "Metric", live.get(str(prefix), {}).get("metric", nssa.UNREACHABLE)
+        )
+        lines.append(
+            f"{prefix.network_address}/{prefix.netmask} Metric {metric}, Type 2, Tag {entry.args.get('tag', 0)}"
+        )
     return "\n".join(lines)
 
 
@@ -139,7 +154,9 @@ def _show_rib(session: Session, args: Args) -> str:
             continue
         where = f", area {area.area_text(state.area_number(each['area']))}" if "area" in each else ""
         cost = (nssa.decode(each["cost"]) or (0, each.get("type2cost", each["cost"])))[1]
-        lines.append(f"*   {prefix}, {_PATH_TYPES.get(each['routeType'].split()[-1], 'Intra')}, cost {cost}{where}")
+        lines.append(
+            f"*   {prefix}, {_PATH_TYPES.get(each['routeType'].split()[-1], 'Intra')}, cost {cost}{where}"
+        )
         hops = (hop for hop in each.get("nexthops", ()) if "via" in hop)
         lines += [f"      via {hop['ip']}, {router.links.name_of(hop['via'])}" for hop in hops]
     return "\n".join(lines)

@@ -12,8 +12,18 @@ from orchestrator.router.features.ospf.links import LOOPBACK, Link, links
 from orchestrator.router.features.ospf.settings import OSPFD
 
 _ROLES = {"DR": "DR", "Backup": "BDR", "BDR": "BDR", "DROther": "DROTHER"}
-_STATES = _ROLES | {"Waiting": "WAITING", "Point-To-Point": "POINT_TO_POINT", "PointToPoint": "POINT_TO_POINT"}
-_BRIEF = {"DROTHER": "DROTH", "WAITING": "WAIT", "POINT_TO_POINT": "P2P", "POINT_TO_MULTIPOINT": "P2MP", "LOOPBACK": "LOOP"}
+_STATES = _ROLES | {
+    "Waiting": "WAITING",
+    "Point-To-Point": "POINT_TO_POINT",
+    "PointToPoint": "POINT_TO_POINT",
+}
+_BRIEF = {
+    "DROTHER": "DROTH",
+    "WAITING": "WAIT",
+    "POINT_TO_POINT": "P2P",
+    "POINT_TO_MULTIPOINT": "P2MP",
+    "LOOPBACK": "LOOP",
+}
 NO_ADDRESS = "0.0.0.0"
 
 
@@ -79,7 +89,9 @@ def interface_states(router: Router) -> dict[str, dict[str, Any]]:
 def neighbours(router: Router) -> list[Neighbour]:
     by_name = {link.name: link for link in links(router.config)}
     found = []
-    for router_id, adjacencies in router.frr.json(OSPFD, "show ip ospf neighbor detail").get("neighbors", {}).items():
+    for router_id, adjacencies in (
+        router.frr.json(OSPFD, "show ip ospf neighbor detail").get("neighbors", {}).items()
+    ):
         for each in adjacencies:
             device = each["ifaceName"].partition(":")[0]
             name = router.links.name_of(device) or device.replace("VLINK", "OSPF_VL")

@@ -17,7 +17,6 @@ from orchestrator.router.features.igp.members import ospf6_members
 from orchestrator.router.features.ospf.feature import KINDS
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, link_of, router_id
 from orchestrator.router.features.ospf.shared import Dialect, Process
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
 from orchestrator.router.rib import Route
 
@@ -54,18 +53,14 @@ class Ospfv3(Feature):
         ]
         yield from process.policy.settings
         yield from lines
-        yield from process.table_filter([device_of(self.router, link) for link in members if link.network == LOOPBACK])
+        yield from process.table_filter(
+            [device_of(self.router, link) for link in members if link.network == LOOPBACK]
+        )
 
     def _options(self, process: Process) -> Iterator[Setting]:
         block = process.block
         if (entry := block.one(MAX_METRIC)) and "seconds" not in entry.args:
             yield process.line("stub-router administrative")
-        for entry in block.all(area.NSSA):
-            args, words = entry.args, [f"area {entry.args['area']} nssa"]
-            if "default-information-originate" in args:
-                words.append("default-information-originate")
-                words.append(f"metric {args.get('metric', 1)} metric-type {args.get('metric-type', 2)}")
-            yield process.line(" ".join(words + ["no-summary"] * ("no-summary" in args)), RESTART)
         for entry in block.all(ios.SUMMARY):
             tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
             options = " no-advertise" if "not-advertise" in entry.args else tag
@@ -84,7 +79,11 @@ class Ospfv3(Feature):
                 words = f"{address.ip}{peer}/{64 if address.is_link_local else 128} dev {device}"
                 kernel.want(f"address add {words}", f"address del {words}")
         line, looped = under(OSPF6D, f"interface {device}"), link.interface.kind == "Loopback"
-        values = {"network": "broadcast" if looped else link.network, "cost": link.cost, "priority": link.priority}
+        values = {
+            "network": "broadcast" if looped else link.network,
+            "cost": link.cost,
+            "priority": link.priority,
+        }
         values |= {"hello-interval": link.hello, "dead-interval": link.dead}
         values |= {"retransmit-interval": link.retransmit, "transmit-delay": link.delay}
         values |= {"instance-id": link.interface.entry.value(ios.MEMBER, "instance", 0)}
@@ -99,7 +98,9 @@ class Ospfv3(Feature):
 
     def _secret(self, block: Entry, link: Link) -> str | None:
         """Neighbours meet if all that IOS would compare is equal."""
-        entry = link.interface.entry.one(ios.AUTHENTICATION) or area.of_area(block, area.AUTHENTICATION6, link.area)
+        entry = link.interface.entry.one(ios.AUTHENTICATION) or area.of_area(
+            block, area.AUTHENTICATION6, link.area
+        )
         if entry is None or "null" in entry.args:
             return None
         if "chain" in entry.args:
@@ -115,9 +116,10 @@ class Ospfv3(Feature):
         def typed(route: Route) -> Route:
             own = table.get(str(route.prefix), {})
             kind = {"Inter-Area": "IA", "External-1": "E1", "External-2": "E2"}.get(own.get("pathType"), "O")
-            kind = kind.replace("E", "N") if own.get("lsOriginRoutePathType") == "NSSA" else kind
             via = f"ospf {block.args['process']}"
-            return replace(route, code=_CODES.get(kind, f"O{kind}"), kind=f"type {KINDS[kind]}", known_via=via)
+            return replace(
+                route, code=_CODES.get(kind, f"O{kind}"), kind=f"type {KINDS[kind]}", known_via=via
+            )
 
         return [typed(route) if route.protocol == "ospf" else route for route in routes]
 

@@ -28,7 +28,6 @@ _HEADINGS = {
     "Net": "Net",
     "IAP": "Inter Area Prefix",
     "IAR": "Inter Area Router",
-    "Type7": "Type-7 AS External",
     "Lnk": "Link (Type-8)",
     "INP": "Intra Area Prefix",
     "ASE": "Type-5 AS External",
@@ -57,7 +56,10 @@ def _neighbours(router: Router, block: Entry, column: str) -> list[Neighbour]:
     details = router.frr.json(OSPF6D, "show ipv6 ospf6 neighbor detail")
     found = []
     for each in router.frr.json(OSPF6D, "show ipv6 ospf6 neighbor").get("neighbors", []):
-        link, more = by_device[each["interfaceName"]], details.get(f"{each['neighborId']}%{each['interfaceName']}", {})
+        link, more = (
+            by_device[each["interfaceName"]],
+            details.get(f"{each['neighborId']}%{each['interfaceName']}", {}),
+        )
         found.append(
             Neighbour(
                 each["neighborId"],
@@ -81,7 +83,9 @@ def _show_neighbours(session: Session, args: Args) -> str:
     if (block := _process(router, args)) is None:
         return ""
     if "detail" in args or "id" in args:
-        text = show_links.neighbour_details(state.asked_for(_neighbours(router, block, "linkLocalAddress"), args))
+        text = show_links.neighbour_details(
+            state.asked_for(_neighbours(router, block, "linkLocalAddress"), args)
+        )
     else:
         found = state.asked_for(_neighbours(router, block, "neighborInterfaceIndex"), args)
         text = show_links.neighbour_table(found, "Interface ID")
@@ -95,10 +99,17 @@ def _show_interfaces(session: Session, args: Args) -> str:
     states, found = router.frr.json(OSPF6D, "show ipv6 ospf6 interface"), _neighbours(router, block, "")
     number = block.args["process"]
     column = "AF" if "ospfv3" in args else "Intf ID"
-    lines = [f"Interface    PID   Area            {column:<10} Cost  State Nbrs F/C"] if "brief" in args else []
-    for link in (each for each in links(router.config, block) if args.get("interface", each.name) == each.name):
+    lines = (
+        [f"Interface    PID   Area            {column:<10} Cost  State Nbrs F/C"] if "brief" in args else []
+    )
+    for link in (
+        each for each in links(router.config, block) if args.get("name", each.name) == each.name
+    ):
         live: dict[str, Any] = states.get(device_of(router, link), {})
-        status, index = state.interface_state(router, link, live.get("ospf6InterfaceState", "")), live.get("interfaceId", 0)
+        status, index = (
+            state.interface_state(router, link, live.get("ospf6InterfaceState", "")),
+            live.get("interfaceId", 0),
+        )
         if "brief" in args:
             full, count = show_links.full_of_all(link, found)
             lines.append(
@@ -133,7 +144,10 @@ def _lsas(router: Router) -> Iterator[tuple[tuple[bool, int, int], tuple[str, ..
         if scope := _SCOPE.search(line):
             where = scope[1]
         elif (row := _LSA.fullmatch(line.strip())) and row[1] in _HEADINGS and int(row[4]) < 3600:
-            yield (where is None, state.area_number(where or "0"), list(_HEADINGS).index(row[1])), row.groups()
+            yield (
+                (where is None, state.area_number(where or "0"), list(_HEADINGS).index(row[1])),
+                row.groups(),
+            )
 
 
 def _show_database(session: Session, args: Args) -> str:
@@ -142,7 +156,9 @@ def _show_database(session: Session, args: Args) -> str:
         return ""
     origin = router_id(router.config, block) if "self-originate" in args else args.get("origin")
     lines = [_title(router, block, args)]
-    chosen = sorted((each for each in _lsas(router) if str(origin or each[1][2]) == each[1][2]), key=lambda each: each[0])
+    chosen = sorted(
+        (each for each in _lsas(router) if str(origin or each[1][2]) == each[1][2]), key=lambda each: each[0]
+    )
     for (external, area, kind), group in groupby(chosen, lambda each: each[0]):
         where = "" if external else f" (Area {area_text(area)})"
         lines += ["", f"                {list(_HEADINGS.values())[kind]} Link States{where}", ""]

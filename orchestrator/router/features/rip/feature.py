@@ -40,7 +40,11 @@ class Rip(Feature):
             return
         policy, members = Policy(self.router, RIPD), rip_members(self.router.config)
         quiet = [each for each in members if each.kind == "Loopback" or is_passive(process, each.name)]
-        speaking = [each for each in members if each not in quiet or (each.kind != "Loopback" and process.has(ios.NEIGHBOR))]
+        speaking = [
+            each
+            for each in members
+            if each not in quiet or (each.kind != "Loopback" and process.has(ios.NEIGHBOR))
+        ]
         device = self.router.links.device
         # Filters first, so that nothing gets out before they are in place.
         lines = [
@@ -63,7 +67,11 @@ class Rip(Feature):
         for entry in process.all(ios.DISTRIBUTE_LIST):
             args = entry.args
             if "source" not in args:
-                which = policy.access_list(args["acl"]) if "acl" in args else f"prefix {policy.prefix_list(args['prefix_list'])}"
+                which = (
+                    policy.access_list(args["acl"])
+                    if "acl" in args
+                    else f"prefix {policy.prefix_list(args['prefix_list'])}"
+                )
                 yield _line(f"distribute-list {which} {'in' if 'in' in args else 'out'}{place(entry)}")
         for entry in process.all(ios.OFFSET):
             args = entry.args
@@ -100,8 +108,14 @@ class Rip(Feature):
 
 def _options(process: Entry) -> Iterator[Setting]:
     seconds = timers(process)
-    values = (seconds["update"], min(seconds["invalid"], seconds["flush"]), seconds["flush"] - seconds["invalid"])
-    yield _line("timers basic {} {} {}".format(*(max(each, _SHORTEST_TIMER) for each in values)), slot="timers")
+    values = (
+        seconds["update"],
+        min(seconds["invalid"], seconds["flush"]),
+        seconds["flush"] - seconds["invalid"],
+    )
+    yield _line(
+        "timers basic {} {} {}".format(*(max(each, _SHORTEST_TIMER) for each in values)), slot="timers"
+    )
     yield _line(f"version {process.value(ios.VERSION, 'version', 1)}", slot="version")
     if process.value(MAXIMUM_PATHS, "paths") != 1:
         yield _line("allow-ecmp")
@@ -127,7 +141,9 @@ def _redistribution(policy: Policy, process: Entry) -> Iterator[Setting]:
         return {"metric": entry.args.get("metric", 1 if source == "connected" else usual)}
 
     by_source = tuple(entry for entry in process.all(ios.DISTRIBUTE_LIST) if "source" in entry.args)
-    for source, rules in Redistribution(policy, 4, defaults, by_source).rules(process.all(ios.REDISTRIBUTE)).items():
+    for source, rules in (
+        Redistribution(policy, 4, defaults, by_source).rules(process.all(ios.REDISTRIBUTE)).items()
+    ):
         yield _line(f"redistribute {source} route-map {policy.define(rules)}", f"no redistribute {source}")
 
 

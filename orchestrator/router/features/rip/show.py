@@ -41,8 +41,16 @@ def _show(session: Session, args: Args) -> str:
     if process is None:
         return ""
     for major, group in groupby(held(router), lambda route: classful(route.prefix.network_address)):
-        found = [each for each in group if args.get("address", each.prefix.network_address) == each.prefix.network_address]
-        lines += [f"{major}    auto-summary"] if found and int(major.network_address) and "address" not in args else []
+        found = [
+            each
+            for each in group
+            if args.get("address", each.prefix.network_address) == each.prefix.network_address
+        ]
+        lines += (
+            [f"{major}    auto-summary"]
+            if found and int(major.network_address) and "address" not in args
+            else []
+        )
         for prefix, paths in groupby(found, lambda route: route.prefix):
             some = list(paths)
             if prefix != major or some[0].origin != "s":

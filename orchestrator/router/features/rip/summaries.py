@@ -23,7 +23,9 @@ from orchestrator.router.frr import Setting
 
 
 def sent_versions(process: Entry, interface: Interface) -> list[int]:
-    return sorted(set(interface.entry.value(ios.SEND, "versions", [process.value(ios.VERSION, "version", 1)])))
+    return sorted(
+        set(interface.entry.value(ios.SEND, "versions", [process.value(ios.VERSION, "version", 1)]))
+    )
 
 
 class Summaries:
@@ -59,20 +61,28 @@ class Summaries:
 
     def _read(self) -> list[str]:
         """For each interface and summary: its metric, and whether ripd has that route anyway."""
-        table = [route for route in held(self.policy.router) if route.metric < INFINITY and route.origin != "s"]
+        table = [
+            route for route in held(self.policy.router) if route.metric < INFINITY and route.origin != "s"
+        ]
         present = {route.prefix for route in table if route.origin != "n"}
         found = []
         for interface in self.speaking:
             metrics: dict[IPv4Network, int] = {}
             for route in table:
-                if not _came_in_by(route, interface) and (summary := self._summary_of(route.prefix, interface)):
+                if not _came_in_by(route, interface) and (
+                    summary := self._summary_of(route.prefix, interface)
+                ):
                     metrics[summary] = min(route.metric, metrics.get(summary, INFINITY))
             found += [json.dumps([interface.name, str(key), n, key in present]) for key, n in metrics.items()]
         return found
 
     def _summary_of(self, prefix: IPv4Network, interface: Interface) -> IPv4Network | None:
         major = classful(prefix.network_address)
-        if self._is_automatic(interface) and prefix.prefixlen > major.prefixlen and major != _major(interface):
+        if (
+            self._is_automatic(interface)
+            and prefix.prefixlen > major.prefixlen
+            and major != _major(interface)
+        ):
             return major
         covering = (each for each in _manual(interface) if prefix != each and prefix.subnet_of(each))
         return min(covering, key=lambda each: each.prefixlen, default=None)
@@ -88,4 +98,6 @@ def _manual(interface: Interface) -> list[IPv4Network]:
 
 def _came_in_by(route: Held, interface: Interface) -> bool:
     networks = [address.network for address in interface.addresses]
-    return route.prefix in networks or (route.origin == "n" and any(route.next_hop in each for each in networks))
+    return route.prefix in networks or (
+        route.origin == "n" and any(route.next_hop in each for each in networks)
+    )

@@ -24,6 +24,14 @@ class Held:
 
 def held(router: Router) -> list[Held]:
     return [
-        Held(IPv4Network(prefix), origin, IPv4Address(hop), int(metric), int(minutes or 0) * 60 + int(seconds or 0))
-        for _, origin, prefix, hop, metric, _, minutes, seconds in _ROW.findall(router.frr.ask(RIPD, "show ip rip"))
+        Held(
+            IPv4Network(prefix),
+            origin,
+            IPv4Address(hop),
+            int(metric),
+            int(minutes or 0) * 60 + int(seconds or 0),
+        )
+        for _, origin, prefix, hop, metric, _, minutes, seconds in _ROW.findall(
+            router.frr.ask(RIPD, "show ip rip")
+        )
     ]

@@ -29,7 +29,13 @@ def table(lab, device):
     for line in show(lab, device, "show ip route").splitlines():
         if subnetted := re.search(r"(/\d+) is subnetted", line):
             length = subnetted[1]
-        elif (match := _ROUTE.fullmatch(line)) and match[1] not in ("C", "L", "S", "S*", "Gateway of last resort is"):
+        elif (match := _ROUTE.fullmatch(line)) and match[1] not in (
+            "C",
+            "L",
+            "S",
+            "S*",
+            "Gateway of last resort is",
+        ):
             what = "Null0" if "Null0" in match[4] else match[4].split()[0]
             found[match[2] + (match[3] or length)] = f"{match[1]} {what}"
     return found
@@ -37,4 +43,6 @@ def table(lab, device):
 
 def table6(lab, device):
     rows = re.findall(r"^(\w+) +(\S+/\d+) (\[\S+\])", show(lab, device, "show ipv6 route"), re.MULTILINE)
-    return {prefix.lower(): f"{code} {metrics}" for code, prefix, metrics in rows if code not in ("C", "L", "S")}
+    return {
+        prefix.lower(): f"{code} {metrics}" for code, prefix, metrics in rows if code not in ("C", "L", "S")
+    }
