@@ -1,0 +1,1 @@
+"""Quality of service: class maps, policy maps, and where they apply."""

@@ -1,0 +1,1 @@
+"""Quality of service: nftables classifies, marks and polices; HTB queues."""

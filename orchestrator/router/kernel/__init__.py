@@ -1,0 +1,1 @@
+"""What the features that handle packets share: nftables, packet marks and policy rules."""

@@ -1,0 +1,44 @@
+"""Policy rules, routes outside the main table and proxy ARP entries, kept in line with a list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from orchestrator.ios.features.interface import interfaces
+
+if TYPE_CHECKING:
+    from orchestrator.router.device import Router
+
+
+class Detour(NamedTuple):
+    version: int
+    kind: str  # rule, route or neighbour
+    text: str  # what follows `ip KIND add`
+
+
+class Detours:
+    def __init__(self, router: Router) -> None:
+        self._router = router
+        self._loaded: list[Detour] = []
+        self._links: object = None
+
+    def load(self, wanted: Iterable[Detour]) -> None:
+        new, router = list(dict.fromkeys(wanted)), self._router
+        if not new and not self._loaded:
+            return
+        # The kernel drops what hangs on a link that goes down or is readdressed.
+        links = [
+            (name, router.links.is_up(name), each.addresses, router.links.addresses6(each))
+            for name, each in interfaces(router.config).items()
+        ]
+        if (new, links) != (self._loaded, self._links):
+            self._run("del", self._loaded)
+            self._run("add", new)
+            self._loaded, self._links = new, links
+
+    def _run(self, verb: str, detours: list[Detour]) -> None:
+        for version in (4, 6):
+            if lines := [f"{each.kind} {verb} {each.text}\n" for each in detours if each.version == version]:
+                command = ["ip", f"-{version}", "-force", "-batch", "-"]
+                self._router.system.run(command, "".join(lines), check=verb == "add")
