@@ -196,7 +196,6 @@ COMMANDS = [
     SHOW_STATISTICS,
     CLEAR_TRANSLATIONS,
     CLEAR_STATISTICS,
-    *inert(IFACE, ["ip virtual-reassembly ^ [<rest:line>]"], "Translation always reassembles", rank=131),
     *inert(GLOBAL, ["ip nat log translations ^ <rest:line>"], "Log translations", rank=Section.IP + 19),
     *unsupported(
         GLOBAL,

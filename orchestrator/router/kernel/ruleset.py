@@ -67,7 +67,8 @@ class Ruleset:
 
     def address_map(self, name: str) -> str:
         """A map from address to address that packets fill."""
-        self.body.append(f"add map {TABLE} {name} {{ type ipv4_addr : ipv4_addr; flags dynamic; size 65535; }}")
+        line = f"add map {TABLE} {name} {{ type ipv4_addr : ipv4_addr; flags dynamic; size 65535; }}"
+        self.body += [line] if line not in self.body else []
         return f"@{name}"
 
     def remark(self, dscp: int) -> str:
@@ -78,11 +79,6 @@ class Ruleset:
 
 def one_of(values: Iterable[object]) -> str:
     return f"{{ {', '.join(map(str, values))} }}"
-
-
-def devices(names: Sequence[str]) -> str:
-    """By name, since a rule may be loaded before its device exists."""
-    return one_of(f'"{name}"' for name in names or ["none"])
 
 
 def within(field: str, ranges: Sequence[tuple[int, int]]) -> str:

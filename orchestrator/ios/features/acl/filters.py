@@ -29,11 +29,11 @@ def _filter(head: str, namespace: str, rank: int) -> Command:
         key=("direction",),
         rank=rank,
         sort=by_direction,
-        remove=_remove_filter,
+        remove=remove_filter,
     )
 
 
-def _remove_filter(edit: Edit, parsed: Parsed) -> None:
+def remove_filter(edit: Edit, parsed: Parsed) -> None:
     # `no ip access-group in` names no list.
     if "direction" not in parsed.args and parsed.args.get("name") in ("in", "out"):
         edit.block.entries.pop((*parsed.key, parsed.args["name"]), None)

@@ -12,7 +12,6 @@ from orchestrator.ios.command import (
     Rejected,
     Section,
     Unsupported,
-    inert,
     show,
     unsupported,
 )
@@ -258,7 +257,6 @@ COMMANDS = [
     SHOW_POLICY_MAPS,
     SHOW_INTERFACE_POLICIES,
     SHOW_CONTROL_PLANE,
-    *inert(IFACE, ["ip nbar protocol-discovery ^ [ipv4 | ipv6]"], "Count applications", rank=125),
     *unsupported((POLICY_CLASS, IFACE), ["random-detect"], "Random early detection", harmless_no=True),
     *unsupported(
         POLICY_CLASS,

@@ -6,7 +6,8 @@ from orchestrator.ios.features.interface import Interface, interfaces
 from orchestrator.ios.features.nat import changes_source
 from orchestrator.router.features.acl.matching import COUNTER, counter_key, is_defined, permits
 from orchestrator.router.kernel.marks import Stage
-from orchestrator.router.kernel.ruleset import FAMILY, MATCHED, OWN, Ruleset, devices
+from orchestrator.router.kernel.ports import devices
+from orchestrator.router.kernel.ruleset import FAMILY, MATCHED, OWN, Ruleset
 from orchestrator.router.kernel.table import TableFeature, tables
 
 _PROHIBITED = "reject with icmpx type admin-prohibited"
@@ -20,16 +21,17 @@ class Filters(TableFeature):
     def build(self, rules: Ruleset) -> None:
         arriving, leaving, translated = [], [], []
         for name, interface in interfaces(self.router.config).items():
-            device = self.router.links.device(name)
+            ports = devices(self.router, [name])
             for version, direction, acl in self._filters(interface):
                 question = permits(rules, self.router.config, acl, version, filtering=True)
                 # Once a source is translated, the kernel can no longer send an error back to it.
                 late = direction == "out" and version == 4 and changes_source(self.router.config, interface)
                 chain = rules.chain([question, f"{MATCHED} return", "drop" if late else _PROHIBITED])
+                rule = f"{FAMILY[version]} goto {chain}"
                 if direction == "in":
-                    arriving.append(f'iifname "{device}" {FAMILY[version]} goto {chain}')
+                    arriving.append(f"iifname {ports} {rule}")
                 else:
-                    (translated if late else leaving).append(f'oifname "{device}" {FAMILY[version]} goto {chain}')
+                    (translated if late else leaving).append(f"oifname {ports} {rule}")
         rules.hook("prerouting", Stage.INPUT_ACL, arriving)
         rules.hook("forward", Stage.OUTPUT_ACL, leaving)
         rules.hook("postrouting", Stage.OUTPUT_ACL, translated and [f"{OWN} accept", *translated])
@@ -61,8 +63,8 @@ class Filters(TableFeature):
     def _silence(self) -> list[str]:
         found, ports = [], interfaces(self.router.config)
         for version, command in UNREACHABLES.items():
-            if quiet := [self.router.links.device(n) for n, each in ports.items() if each.entry.denies(command)]:
-                found.append(f"oifname {devices(quiet)} {_UNREACHABLE[version]} drop")
+            if quiet := [n for n, each in ports.items() if each.entry.denies(command)]:
+                found.append(f"oifname {devices(self.router, quiet)} {_UNREACHABLE[version]} drop")
         return found
 
 

@@ -11,6 +11,7 @@ from orchestrator.ios.features.acl.words import UDP
 from orchestrator.ios.features.qos.classes import APPLICATIONS, MATCH
 from orchestrator.router.features.acl.matching import dscps_of, permits, service_conditions
 from orchestrator.router.kernel import marks
+from orchestrator.router.kernel.ports import devices
 from orchestrator.router.kernel.ruleset import FAMILY, IP, MATCHED, UNMATCHED, Key, Ruleset, within
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _conditions(router: Router, args: Args) -> list[str]:
             return [FAMILY[4 if application == "ip" else 6]]
         return [each for service in APPLICATIONS[application] for each in service_conditions(service)]
     if "port" in args:
-        return [f'iifname "{router.links.device(args["port"])}"']
+        return [f"iifname {devices(router, [args['port']])}"]
     if "group" in args:
         return [marks.QOS_GROUP.holds(args["group"])]
     if "length" in args:

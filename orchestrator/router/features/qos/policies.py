@@ -11,7 +11,8 @@ from orchestrator.ios.names import kind_of, parent_of
 from orchestrator.router.features.qos.actions import Compiler, spare_routing
 from orchestrator.router.features.qos.queues import Tree
 from orchestrator.router.kernel.marks import Stage
-from orchestrator.router.kernel.ruleset import Key, Ruleset, devices
+from orchestrator.router.kernel.ports import devices
+from orchestrator.router.kernel.ruleset import Key, Ruleset
 from orchestrator.router.kernel.table import TableFeature
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Policies(TableFeature):
         # A port's queues are out of its subinterfaces' reach, and its numbers would name other queues there.
         names = [attachment.target] if attachment.policy.queues else names
         place = ("prerouting", Stage.INPUT_POLICY) if arriving else ("postrouting", Stage.OUTPUT_POLICY)
-        return place, f"{which} {devices([self.router.links.device(name) for name in names])}"
+        return place, f"{which} {devices(self.router, names)}"
 
     def _compile(self, rules: Ruleset, attachment: Attachment) -> str:
         name, policy, key = attachment.target, attachment.policy, counter_key(attachment)

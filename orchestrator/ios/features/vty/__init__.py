@@ -1,0 +1,1 @@
+"""Access to the router itself: terminal lines, users and secrets."""

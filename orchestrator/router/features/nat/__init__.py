@@ -1,0 +1,1 @@
+"""Network address translation, by the kernel's connection tracking."""
