@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from orchestrator.router.features.vrrp import devices_of
 from orchestrator.router.kernel.ruleset import one_of
 
 if TYPE_CHECKING:
@@ -14,6 +13,6 @@ if TYPE_CHECKING:
 
 def devices(router: Router, names: Iterable[str]) -> str:
     """An nft set, of names since a rule may be loaded before its device exists."""
-    found = [device for name in names for device in (router.links.device(name), *devices_of(router, name))]
+    found = [router.links.device(name) for name in names]
     quoted = [f'"{device}"' for device in found or ["none"]]
     return quoted[0] if len(quoted) == 1 else one_of(quoted)

@@ -1,0 +1,185 @@
+"""Marking, policing and queueing, on real packets."""
+
+import re
+
+import pytest
+
+from tests.labs import configure, pings, show
+from tests.router.features.edge import H1_B, H2, H2_V6, blocked, holds, out, parsed
+
+CLASSES = """
+    class-map VOICE
+     match dscp ef
+    class-map GOLD
+     match dscp af31
+    class-map SILVER
+     match dscp af21
+    """
+
+
+def attach(lab, policy, port="Gi0/1", direction="output"):
+    configure(lab, "R1", CLASSES)
+    configure(lab, "R1", policy)
+    configure(lab, "R1", f"interface {port}\n bandwidth 2000\n service-policy {direction} P")
+
+
+def about(kbps):
+    return {"min": 0.85 * kbps, "max": 1.15 * kbps}
+
+
+def flow(dscp, offered, delivered=None, **keys):
+    expected = {"delivered_kbps": about(delivered)} if delivered else {}
+    return out("udp", 5000, dscp=dscp, offered_kbps=offered, **expected, **keys)
+
+
+@pytest.mark.parametrize(("port", "direction"), [("Gi0/0", "input"), ("Gi0/1", "output")])
+def test_the_first_class_that_fits_marks_the_packet(site, port, direction):
+    attach(
+        site,
+        f"""
+        access-list 1 permit {H1_B}
+        class-map match-any WEB
+         match protocol http
+         match precedence 1
+        class-map match-all BOTH
+         match access-group 1
+         match class-map WEB
+         match not ip dscp af11
+        class-map TELNET
+         match protocol telnet
+        policy-map P
+         class class-default
+          set ip precedence 2
+         class BOTH
+          set dscp ef
+         class WEB
+          set dscp af41
+         class TELNET
+          drop
+        """,
+        port,
+        direction,
+    )
+    holds(
+        site,
+        out("tcp", 80, source=H1_B, dscp_seen="ef"),
+        out("tcp", 80, source=H1_B, dscp="af11", dscp_seen="af41"),
+        out("tcp", 80, to=H2_V6, dscp_seen="af41"),
+        out(dscp="af13", dscp_seen="af41"),
+        out(source=H1_B, dscp="af31", dscp_seen="cs2"),
+        out(to=H2_V6, dscp="af31", dscp_seen="af31"),
+        blocked(out("tcp", 23)),
+    )
+
+
+def test_an_output_policy_sees_what_the_input_policy_set(site):
+    attach(site, "policy-map P\n class class-default\n  set qos-group 7\n  set dscp af31", "Gi0/0", "input")
+    configure(
+        site,
+        "R1",
+        """
+        class-map SEVEN
+         match qos-group 7
+         match dscp af31
+         match input-interface Gi0/0
+         match packet length min 500
+        policy-map OUT
+         class SEVEN
+          set dscp cs5
+        interface Gi0/1
+         service-policy output OUT
+        """,
+    )
+    holds(site, out(size=600, dscp_seen="cs5"), out(dscp_seen="af31"))
+
+
+def test_policers_drop_or_mark_what_exceeds(site):
+    attach(
+        site,
+        """
+        policy-map P
+         class VOICE
+          police 500k
+         class GOLD
+          police cir percent 25 pir percent 50
+           exceed-action set-dscp-transmit af33
+         class SILVER
+          police rate 50 pps
+        """,
+        "Gi0/0",
+        "input",
+    )
+    by_dscp = {"af31": about(500), "af33": about(500)}
+    flows = [flow("ef", 2000, 500), flow("af31", 3000, kbps_by_dscp=by_dscp), flow("af21", 2000, 400)]
+    holds(site, {"flows": [*flows, flow(0, 3000, 3000)]})
+    report = show(site, "R1", "show policy-map interface Gi0/0 input class GOLD")
+    assert "cir 500000 bps, bc 15625 bytes" in report
+    total, *colours = map(int, re.findall(r"(\d+) packets", report))
+    assert len(colours) == 3 and min(colours) > 0 and sum(colours) == total
+    assert parsed(site, "show policy-map")[0]["class_police_cir"] == "500000"
+
+
+def test_classes_get_their_share_of_the_interfaces_bandwidth(site):
+    attach(site, "policy-map P\n class VOICE\n  priority 400\n class GOLD\n  bandwidth percent 50")
+    voice = flow("ef", 300, 300, size=200, delay_ms={"max": 30})
+    holds(site, {"flows": [voice, flow("af31", 3000, 1060), flow(0, 3000, 640)]})
+    holds(site, {"flows": [flow("ef", 2000, 400), flow("af31", 3000, 1000), flow(0, 3000, 600)]})
+    report = show(site, "R1", "show policy-map interface Gi0/1")
+    assert "bandwidth 50% (1000 kbps)" in report
+    assert re.search(r"total drops/no-buffer drops\) \d+/[1-9]", report)
+
+
+def test_a_child_policy_divides_its_parents_shaper(site):
+    attach(
+        site,
+        """
+        policy-map CHILD
+         class VOICE
+          priority level 1
+          police 1m
+         class GOLD
+          bandwidth remaining percent 75
+        policy-map P
+         class class-default
+          shape average 3m
+          service-policy CHILD
+        """,
+    )
+    holds(site, {"flows": [flow("ef", 3000, 1000), flow("af31", 4000, 1500), flow("af21", 4000, 500)]})
+    holds(site, {"flows": [flow("af21", 6000, 3000)]})
+    configure(site, "R1", "no policy-map P")
+    holds(site, {"flows": [flow(0, 6000, 6000)]})
+
+
+def test_fair_queueing_shields_a_small_flow(site):
+    attach(site, "policy-map P\n class class-default\n  fair-queue")
+    holds(site, {"flows": [flow(0, 8000, 1500, source_port=4000), flow(0, 500, 500, source_port=4001)]})
+
+
+def test_the_control_plane_is_policed_and_transit_is_not(site):
+    configure(
+        site,
+        "R1",
+        """
+        access-list 100 permit icmp any any
+        class-map ICMP
+         match access-group 100
+        policy-map COPP
+         class ICMP
+          police 8000 conform-action drop exceed-action drop
+        control-plane
+         service-policy input COPP
+        """,
+    )
+    assert pings(site, "H1", H2)
+    assert not pings(site, "H1", "10.1.1.1 repeat 2")
+    assert "conformed 2 packets, 200 bytes" in show(site, "R1", "show policy-map control-plane")
+    show(site, "R1", "clear counters")
+    assert "conformed 0 packets" in show(site, "R1", "show policy-map control-plane")
+
+
+def test_a_policy_that_no_longer_fits_is_suspended(site):
+    attach(site, "policy-map P\n class GOLD\n  bandwidth 1500")
+    configure(site, "R1", "interface Gi0/1\n bandwidth 1000")
+    assert "P is in suspended mode" in show(site, "R1", "show policy-map interface")
+    assert pings(site, "H1", H2)
