@@ -46,6 +46,9 @@ class Feature:
         """Values for the fields of `show ip interface`."""
         return {}
 
+    def clear_counters(self, names: list[str] | None) -> None:
+        """For `clear counters`, on these interfaces or on the whole device."""
+
     def fingerprint(self) -> object:
         """Protocol state, fit for JSON, that stands still once the network has settled."""
         return None

@@ -68,7 +68,9 @@ def _check_pool(edit: Edit, parsed: Parsed) -> Parsed:
     if pool.size < 1:
         raise Rejected("%End address less than start address")
     if pool.last not in pool.network:
-        raise Rejected(f"%Pool {pool.name} mask {pool.network.netmask} too small; start and end differ in subnet")
+        raise Rejected(
+            f"%Pool {pool.name} mask {pool.network.netmask} too small; start and end differ in subnet"
+        )
     _check_address(pool.first)
     return edit.reparse(f"ip nat pool {pool.name} {pool.first} {pool.last} netmask {pool.network.netmask}")
 
@@ -113,7 +115,9 @@ def _check_static(edit: Edit, parsed: Parsed) -> Parsed:
 def _check_network(edit: Edit, parsed: Parsed) -> Parsed:
     args = parsed.args
     try:
-        local, public = (IPv4Network((args[end], length_of(args)), strict=False) for end in ("local", "global"))
+        local, public = (
+            IPv4Network((args[end], length_of(args)), strict=False) for end in ("local", "global")
+        )
     except ValueError:
         raise Rejected(f"% {args['mask']} is not a netmask") from None
     _check_address(public.network_address)

@@ -199,7 +199,10 @@ def _show_neighbours(session: Session, args: Args) -> str:
 
 
 def _clear_counters(session: Session, args: Args) -> str:
-    session.router.feature(Counters).clear([each.name for each in _chosen(session, args)])
+    names = [each.name for each in _chosen(session, args)]
+    session.router.feature(Counters).clear(names)
+    for feature in session.router.features.values():
+        feature.clear_counters(names if "name" in args else None)
     return ""
 
 

@@ -61,11 +61,14 @@ class PolicyRouting(TableFeature):
 
     def apply(self) -> None:
         super().apply()
+        self.table.forget(lambda key: key[0] == _COUNTER)
         self._detours.load(self._tables())
 
     def policy_matches(self, name: str) -> dict[int, tuple[int, int]]:
         counts = self.table.counts()
-        return {each.sequence: counts[_COUNTER, name, each.sequence] for each in clauses(self.router.config, name)}
+        return {
+            each.sequence: counts[_COUNTER, name, each.sequence] for each in clauses(self.router.config, name)
+        }
 
     def interface_facts(self, name: str) -> dict[str, str]:
         used = interfaces(self.router.config)[name].entry.value(ios.POLICY[4], "name")
@@ -80,7 +83,10 @@ class PolicyRouting(TableFeature):
         return rules.chain(found)
 
     def _actions(self, rules: Ruleset, clause: Clause, version: int) -> Iterator[str]:
-        if version == 4 and (precedence := clause.entry.value(lines.SET_PRECEDENCE, "precedence")) is not None:
+        if (
+            version == 4
+            and (precedence := clause.entry.value(lines.SET_PRECEDENCE, "precedence")) is not None
+        ):
             yield rules.remark(8 * precedence)
         if choice := next(self._routes(clause, version), None):
             yield ROUTE_CHOICE.set(self._choices.setdefault((version, *choice), len(self._choices) + 1))
@@ -109,12 +115,17 @@ class PolicyRouting(TableFeature):
 
     def _attached(self, address: Address) -> str | None:
         """The device on whose subnet a neighbour has this address."""
-        own = [(n, each) for n in interfaces(self.router.config) for each in self._networks(n, address.version)]
+        own = [
+            (n, each) for n in interfaces(self.router.config) for each in self._networks(n, address.version)
+        ]
         if any(address == each.ip for _, each in own):
             return None
         for name, each in own:
             network = each.network
-            edge = network.num_addresses > 2 and address in (network.network_address, network.broadcast_address)
+            edge = network.num_addresses > 2 and address in (
+                network.network_address,
+                network.broadcast_address,
+            )
             if address in network and not edge:
                 return self.router.links.device(name)
         return None

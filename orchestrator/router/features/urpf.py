@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ipaddress import IPv6Network, collapse_addresses
 from typing import TYPE_CHECKING
 
 from orchestrator.ios.command import Args
@@ -13,6 +14,7 @@ from orchestrator.router.kernel.marks import NO_DEFAULT, Stage
 from orchestrator.router.kernel.ports import devices
 from orchestrator.router.kernel.ruleset import FAMILY, MATCHED, Ruleset
 from orchestrator.router.kernel.table import TableFeature
+from orchestrator.router.rib import routes
 
 if TYPE_CHECKING:
     from orchestrator.router.device import Router
@@ -29,6 +31,7 @@ class ReversePath(TableFeature):
     def __init__(self, router: Router) -> None:
         super().__init__(router)
         self._detours = Detours(router)
+        self._follows_routes = False
 
     def build(self, rules: Ruleset) -> None:
         lines = [
@@ -38,9 +41,17 @@ class ReversePath(TableFeature):
         rules.hook("prerouting", Stage.REVERSE_PATH, lines)
 
     def apply(self) -> None:
-        versions = sorted({version for _, version, _ in self._checks()})
-        self._detours.load(Detour(version, "rule", text) for version in versions for text in _WITHOUT_DEFAULT)
+        checks = self._checks()
+        self._follows_routes = any(
+            version == 6 and "allow-default" not in args for _, version, args in checks
+        )
+        self._detours.load(Detour(4, "rule", text) for text in _WITHOUT_DEFAULT if checks)
         super().apply()
+        self.table.forget(lambda key: key[0] == _COUNTER)
+
+    def fingerprint(self) -> None:
+        if self._follows_routes:
+            self.reload()
 
     def clear_counters(self, names: list[str] | None) -> None:
         self.table.clear(lambda key: key[0] == _COUNTER and (names is None or key[1] in names))
@@ -69,8 +80,17 @@ class ReversePath(TableFeature):
 
     def _check(self, rules: Ruleset, name: str, version: int, args: Args) -> str:
         # The second test is for packets sent to a virtual router, which arrive on a device of its own.
-        strict = ["fib saddr . mark . iif oif exists", f"fib saddr . mark oifname {devices(self.router, [name])}"]
-        passes = [_UNROUTED[version], *(strict if args["via"] == "rx" else ["fib saddr . mark oif exists"])]
+        strict = [
+            "fib saddr . mark . iif oif exists",
+            f"fib saddr . mark oifname {devices(self.router, [name])}",
+        ]
+        passes = strict if args["via"] == "rx" else ["fib saddr . mark oif exists"]
+        if version == 6 and "allow-default" not in args:
+            # Some kernels cannot leave the default route out of this lookup.
+            specific = (route.prefix for route in routes(self.router, 6) if route.prefix.prefixlen)
+            known = rules.addresses([*map(str, collapse_addresses(map(IPv6Network, specific)))], 6)
+            passes = [f"ip6 saddr {known} {each}" for each in passes]
+        passes.append(_UNROUTED[version])
         passes += ["fib saddr type local fib daddr type local"] if "allow-self-ping" in args else []
         lines = [NO_DEFAULT.set(int("allow-default" not in args)), rules.any_of(passes), NO_DEFAULT.set(0)]
         lines.append(f"{MATCHED} return")

@@ -16,7 +16,9 @@ def enable_remarking(system: System) -> None:
         return
     rules = [f"-A remark -m mark --mark {NEW_DSCP.masked(n + 1)} -j DSCP --set-dscp {n}" for n in range(64)]
     for tool in ("iptables", "ip6tables"):
-        system.run([f"{tool}-nft-restore", "--noflush"], "\n".join(["*mangle", ":remark -", *rules, "COMMIT\n"]))
+        system.run(
+            [f"{tool}-nft-restore", "--noflush"], "\n".join(["*mangle", ":remark -", *rules, "COMMIT\n"])
+        )
     # The hooks of iptables itself have fixed places, on the wrong side of NAT.
     hooks = [
         f"add chain {family} mangle h{index} {{ type filter hook {hook} priority {stage + 1}; }}\n"

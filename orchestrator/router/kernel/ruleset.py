@@ -55,12 +55,12 @@ class Ruleset:
     def any_of(self, conditions: Iterable[str]) -> str:
         return self.question(f"{condition} {self.yes}" for condition in conditions)
 
-    def addresses(self, networks: Sequence[str]) -> str:
-        """A set of IPv4 networks that do not overlap."""
-        content = ("set", *networks)
+    def addresses(self, networks: Sequence[str], version: int = 4) -> str:
+        """A set of networks that do not overlap."""
+        content = (f"set {version}", *networks)
         if content not in self._names:
             name = self._names[content] = f"s{len(self._names)}"
-            self.body.append(f"add set {TABLE} {name} {{ type ipv4_addr; flags interval; }}")
+            self.body.append(f"add set {TABLE} {name} {{ type ipv{version}_addr; flags interval; }}")
             for at in range(0, len(networks), _ELEMENTS_A_LINE):
                 self.body.append(f"add element {TABLE} {name} {one_of(networks[at : at + _ELEMENTS_A_LINE])}")
         return f"@{self._names[content]}"

@@ -35,7 +35,9 @@ def test_the_first_entry_that_fits_decides_and_the_rest_is_denied(site):
 
 
 def test_a_list_keeps_no_state_but_can_test_flags(site):
-    configure(site, "R1", "access-list 101 permit tcp any any established\nint Gi0/1\n ip access-group 101 in")
+    configure(
+        site, "R1", "access-list 101 permit tcp any any established\nint Gi0/1\n ip access-group 101 in"
+    )
     holds(site, out("tcp", 80), blocked(back("tcp", 80)), blocked(out("udp", 53)), blocked(out()))
 
 
@@ -45,7 +47,9 @@ def test_an_output_list_spares_the_routers_own_packets(site):
 
 
 def test_a_list_with_no_entries_permits(site):
-    configure(site, "R1", "access-list 1 remark none\nint Gi0/0\n ip access-group 1 in\n ip access-group NO out")
+    configure(
+        site, "R1", "access-list 1 remark none\nint Gi0/0\n ip access-group 1 in\n ip access-group NO out"
+    )
     holds(site, out())
     port = parsed(site, "show ip interface")[0]
     assert (port["inbound_acl"], port["outgoing_acl"]) == ("1", "NO")
@@ -61,9 +65,13 @@ def test_a_denial_is_reported_unless_unreachables_are_off(site):
 
 
 def test_counts_outlive_other_changes_until_they_are_cleared(site):
-    configure(site, "R1", f"access-list 1 deny {H1_B}\naccess-list 1 permit any\nint Gi0/0\n ip access-group 1 in")
+    configure(
+        site, "R1", f"access-list 1 deny {H1_B}\naccess-list 1 permit any\nint Gi0/0\n ip access-group 1 in"
+    )
     assert pings(site, "H1", H2)
-    configure(site, "R1", "ip access-list standard 1\n 5 deny 10.9.0.0 0.0.255.255\nip access-list resequence 1 1 1")
+    configure(
+        site, "R1", "ip access-list standard 1\n 5 deny 10.9.0.0 0.0.255.255\nip access-list resequence 1 1 1"
+    )
     assert pings(site, "H1", H2)
     assert show(site, "R1", "show access-lists") == (
         "Standard IP access list 1\n"
@@ -80,7 +88,9 @@ def test_counts_outlive_other_changes_until_they_are_cleared(site):
 
 
 def test_later_fragments_pass_a_permit_that_tests_the_transport_header(site):
-    configure(site, "R1", "access-list 101 permit icmp any any echo\ninterface Gi0/0\n ip access-group 101 in")
+    configure(
+        site, "R1", "access-list 101 permit icmp any any echo\ninterface Gi0/0\n ip access-group 101 in"
+    )
     assert pings(site, "H1", f"{H2} size 4000")
     configure(site, "R1", "ip access-list extended 101\n 5 deny ip any any fragments")
     assert pings(site, "H1", H2)
@@ -106,7 +116,13 @@ def test_object_groups_nest_and_changes_to_them_take_effect(site):
          ip access-group IN in
         """,
     )
-    holds(site, out("tcp", 80), out("udp", 8080, source=H1_B), blocked(out("tcp", 80, source=H1_C)), blocked(out()))
+    holds(
+        site,
+        out("tcp", 80),
+        out("udp", 8080, source=H1_B),
+        blocked(out("tcp", 80, source=H1_C)),
+        blocked(out()),
+    )
     configure(site, "R1", "object-group network ONE\n 10.1.1.12 /30\nobject-group service WEB\n icmp echo")
     holds(site, out(source=H1_C), blocked(out("udp", 80)))
     assert {row["name"] for row in parsed(site, "show object-group")} == {"ONE", "SOME", "WEB"}
@@ -126,5 +142,7 @@ def test_an_ipv6_list_admits_neighbour_discovery_unless_it_denies_all_itself(sit
 
 def test_a_list_too_long_for_one_netlink_message_is_loaded_whole(site):
     entries = "\n".join(f" deny tcp any any eq {port}" for port in range(1000, 1600))
-    configure(site, "R1", f"ip access-list ext LONG\n{entries}\n permit ip any any\nint Gi0/0\n ip access-g LONG in")
+    configure(
+        site, "R1", f"ip access-list ext LONG\n{entries}\n permit ip any any\nint Gi0/0\n ip access-g LONG in"
+    )
     holds(site, blocked(out("tcp", 1000)), blocked(out("tcp", 1599)), out("tcp", 1600))

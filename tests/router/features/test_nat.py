@@ -16,7 +16,9 @@ def lab(site):
 
 def translations(lab):
     rows = parsed(lab, "show ip nat translations")
-    return {(r["protocol"], r["inside_global_ip"], r["inside_local_ip"], r["outside_global_ip"]) for r in rows}
+    return {
+        (r["protocol"], r["inside_global_ip"], r["inside_local_ip"], r["outside_global_ip"]) for r in rows
+    }
 
 
 def test_overload_translates_what_the_list_permits(lab):
@@ -88,7 +90,11 @@ def test_a_pool_lends_each_host_an_address_until_it_runs_out(lab):
         ip nat inside source list 1 pool P
         """,
     )
-    assert [pings(lab, "H1", f"{H2} source {each} repeat 1") for each in (H1_B, H1, H1_C)] == [True, True, False]
+    assert [pings(lab, "H1", f"{H2} source {each} repeat 1") for each in (H1_B, H1, H1_C)] == [
+        True,
+        True,
+        False,
+    ]
     assert {("---", "203.0.113.20", H1_B, "---"), ("---", "203.0.113.21", H1, "---")} <= translations(lab)
     assert pings(lab, "H2", "203.0.113.21")
     assert "total addresses 2, allocated 2 (100%), misses 1" in show(lab, "R1", "show ip nat statistics")
@@ -140,5 +146,6 @@ def test_route_maps_choose_the_address_by_exit(lab):
 
 
 def test_an_outside_address_can_be_given_a_local_one(lab):
+    configure(lab, "R1", "ip route 192.0.2.0 255.255.255.0 203.0.113.2")
     configure(lab, "R1", f"ip nat outside source static {H2} 10.1.1.200 add-route")
     holds(lab, out("tcp", 80, to="10.1.1.200", receiver="H2"), back(source_seen="10.1.1.200"))

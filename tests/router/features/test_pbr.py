@@ -41,7 +41,11 @@ def test_clauses_are_tried_in_order_and_the_rest_is_routed(site):
 
 
 def test_a_default_next_hop_yields_to_any_route_but_the_default(site):
-    configure(site, "R1", "route-map PBR\n set ip default next-hop 198.51.100.2\nint Gi0/0\n ip policy route-map PBR")
+    configure(
+        site,
+        "R1",
+        "route-map PBR\n set ip default next-hop 198.51.100.2\nint Gi0/0\n ip policy route-map PBR",
+    )
     assert pings(site, "H1", H2)
     assert "Policy routing matches: 5 packets, 500 bytes" in show(site, "R1", "show route-map")
     holds(site, out(through=SECOND))
@@ -65,5 +69,7 @@ def test_a_local_policy_routes_the_routers_own_packets(site):
 
 
 def test_ipv6_is_routed_by_policy_too(site):
-    configure(site, "R1", "route-map V6\n set ipv6 next-hop 2001:db8:b::2\nint Gi0/0\n ipv6 policy route-map V6")
+    configure(
+        site, "R1", "route-map V6\n set ipv6 next-hop 2001:db8:b::2\nint Gi0/0\n ipv6 policy route-map V6"
+    )
     holds(site, out(to=H2_V6, through=SECOND), out(through=FIRST))

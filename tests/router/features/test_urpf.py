@@ -30,7 +30,9 @@ def test_which_sources_pass(site, mode, passing):
          ip verify unicast source reachable-via {mode}
         """,
     )
-    probes = {source: out("udp", 53, source=source, one_way=True) for source in (H1, ELSEWHERE, UNKNOWN, DISCARDED)}
+    probes = {
+        source: out("udp", 53, source=source, one_way=True) for source in (H1, ELSEWHERE, UNKNOWN, DISCARDED)
+    }
     holds(site, *(probe if source in passing else blocked(probe) for source, probe in probes.items()))
 
 

@@ -32,4 +32,4 @@ def test_an_access_class_refuses_callers_unless_another_line_takes_them(site):
     assert " match" in show(site, "R1", "show access-lists 5")
     configure(site, "R1", "line vty 15\n no access-class 5 in\n transport input telnet")
     holds(site, blocked(calling(22, source=H1_B)), calling(23, source=H1_B))
-    assert parsed(site, "show users")[0]["hosts"] == "idle"
+    assert parsed(site, "show users")[0]["line"].endswith("con 0")

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from ipaddress import IPv4Address, IPv4Network, summarize_address_range
 
-from orchestrator.ios.command import GLOBAL, OPAQUE, Args, Command, Mode, Parsed, Rejected, Section, show, unsupported
+from orchestrator.ios.command import (
+    GLOBAL,
+    OPAQUE,
+    Args,
+    Command,
+    Mode,
+    Parsed,
+    Rejected,
+    Section,
+    show,
+    unsupported,
+)
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.acl.rule import (
     Rule,
@@ -112,7 +123,9 @@ def _group(kind: str, mode: str) -> Command:
 
 def _with_ports(protocol: str) -> str:
     kind = f"{protocol}_port"
-    return f"{protocol} [source {comparison('source_port', kind)}] [{comparison('port', kind)} | <bare:{kind}>]"
+    return (
+        f"{protocol} [source {comparison('source_port', kind)}] [{comparison('port', kind)} | <bare:{kind}>]"
+    )
 
 
 def _check_service(edit: Edit, parsed: Parsed) -> Parsed:

@@ -238,7 +238,9 @@ SHOW_INTERFACE_LISTS = show(
     "ip access-lists interface <interface:interface> [<direction:in|out>]", "The access lists of an interface"
 )
 CLEAR_MATCHES = Command(
-    EXEC, "clear ([ip] access-list counters | ipv6 access-list [counters]) [<name:word>]", "Reset match counts"
+    EXEC,
+    "clear ([ip] access-list counters | ipv6 access-list [counters]) [<name:word>]",
+    "Reset match counts",
 )
 
 MODES = [Mode(STANDARD, "config-std-nacl"), Mode(EXTENDED, "config-ext-nacl"), Mode(IPV6, "config-ipv6-acl")]
@@ -268,7 +270,9 @@ COMMANDS = [
     ),
     Command(GLOBAL, "ip access-list logging interval ^ <interval:0-2147483647>", "Pace the log", "inert"),
     Command(GLOBAL, "ip access-list log-update threshold ^ <hits:0-2147483647>", "Pace the log", "inert"),
-    *unsupported((EXTENDED, IPV6), [f"[{_SEQUENCE}] (evaluate | dynamic)"], "A reflexive or dynamic access list"),
+    *unsupported(
+        (EXTENDED, IPV6), [f"[{_SEQUENCE}] (evaluate | dynamic)"], "A reflexive or dynamic access list"
+    ),
     SHOW_LISTS,
     SHOW_INTERFACE_LISTS,
     CLEAR_MATCHES,

@@ -118,7 +118,9 @@ def extended_pattern(version: int, more: str = "") -> str:
 
     def with_ports(name: str) -> str:
         kind = f"{name}_port"
-        return f"{name} {source} [{comparison('source_port', kind)}] {destination} [{comparison('port', kind)}]"
+        return (
+            f"{name} {source} [{comparison('source_port', kind)}] {destination} [{comparison('port', kind)}]"
+        )
 
     group = " | object-group <service_group:word@object-group>" if version == 4 else ""
     return (

@@ -18,7 +18,9 @@ TCP, UDP = 6, 17
 ICMP = {4: 1, 6: 58}
 # By IP version. Of two names for one number, IOS prints the first.
 PROTOCOLS = {
-    4: _table("icmp=1 igmp=2 ipinip=4 tcp=6 udp=17 gre=47 esp=50 ahp=51 eigrp=88 ospf=89 nos=94 pim=103 pcp=108"),
+    4: _table(
+        "icmp=1 igmp=2 ipinip=4 tcp=6 udp=17 gre=47 esp=50 ahp=51 eigrp=88 ospf=89 nos=94 pim=103 pcp=108"
+    ),
     6: _table("tcp=6 udp=17 esp=50 ahp=51 icmp=58 pcp=108 sctp=132"),
 }
 PORTS = {

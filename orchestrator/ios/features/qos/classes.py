@@ -114,7 +114,9 @@ def _check_match(edit: Edit, parsed: Parsed) -> Parsed:
 
 
 def _rank(config: Config) -> None:
-    rank_by_depth(config.all(CLASS_MAP), lambda m: [e.args["inner"] for e in m.all(MATCH) if "inner" in e.args])
+    rank_by_depth(
+        config.all(CLASS_MAP), lambda m: [e.args["inner"] for e in m.all(MATCH) if "inner" in e.args]
+    )
 
 
 def _store_match(edit: Edit, parsed: Parsed) -> None:
@@ -173,5 +175,7 @@ COMMANDS = [
     DESCRIPTION,
     MATCH,
     SHOW_CLASS_MAPS,
-    *unsupported(GLOBAL, ["(class-map | policy-map) type"], "A class or policy map with a type", enters=OPAQUE),
+    *unsupported(
+        GLOBAL, ["(class-map | policy-map) type"], "A class or policy map with a type", enters=OPAQUE
+    ),
 ]

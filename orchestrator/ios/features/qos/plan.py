@@ -131,5 +131,7 @@ def read_policer(entry: Entry, capacity: int) -> Policer:
     committed = bucket(rate_of("committed"), args.get("committed_burst"))
     peak = bucket(rate_of("peak"), args.get("excess_burst")) if "peak" in args else None
     excess = bucket(committed.rate, args["excess_burst"]) if "excess_burst" in args else committed
-    actions = {colour: entry.entries[key] for colour in COLOURS if (key := (f"{colour}-action",)) in entry.entries}
+    actions = {
+        colour: entry.entries[key] for colour in COLOURS if (key := (f"{colour}-action",)) in entry.entries
+    }
     return Policer(by_packet, committed, peak, excess.burst, actions)

@@ -14,10 +14,10 @@ POLICY_CLASS, POLICE_MODE = "policy map class", "policer"
 _LEAST_RATE, _MOST_RATE = 8000, 100_000_000_000
 _DEFAULTS = {"conform": "transmit", "exceed": "drop"}
 _ACTION = (
-        "(transmit | drop | set-dscp-transmit <dscp:dscp> | set-prec-transmit <precedence:precedence> "
-        "| set-qos-transmit <group:0-99> | ~set-cos-transmit | ~set-mpls-exp-imposition-transmit "
-        "| ~set-frde-transmit | ~set-clp-transmit | ~set-discard-class-transmit | ~policed-dscp-transmit)"
-    )
+    "(transmit | drop | set-dscp-transmit <dscp:dscp> | set-prec-transmit <precedence:precedence> "
+    "| set-qos-transmit <group:0-99> | ~set-cos-transmit | ~set-mpls-exp-imposition-transmit "
+    "| ~set-frde-transmit | ~set-clp-transmit | ~set-discard-class-transmit | ~policed-dscp-transmit)"
+)
 _BEFORE_ACTION = re.compile(r" (?=\w+-action )")
 
 
@@ -32,7 +32,11 @@ def _bits(text: str) -> int:
 def _rates(parsed: Parsed) -> str:
     args = parsed.args
     if "pps" in args:
-        parts = {"committed": "rate {} pps", "committed_burst": "burst {} packets", "peak": "peak-rate {} pps"}
+        parts = {
+            "committed": "rate {} pps",
+            "committed_burst": "burst {} packets",
+            "peak": "peak-rate {} pps",
+        }
         parts["excess_burst"] = "peak-burst {} packets"
     elif "percent" in args:
         parts = {"committed": "cir percent {}", "committed_burst": "bc {} ms", "peak": "pir percent {}"}

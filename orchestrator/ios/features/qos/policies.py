@@ -93,7 +93,9 @@ def _check_queueing(edit: Edit) -> None:
     if edit.block.has(PRIORITY) and edit.block.all(BANDWIDTH, SHAPE, FAIR_QUEUE):
         raise Rejected("% A priority class cannot also have bandwidth, shape or fair-queue")
     lines = [entry for block in edit.path[0].all(CLASS) for entry in block.all(BANDWIDTH, PRIORITY)]
-    units = {entry.parsed.without("kbps", "share", "weight").text for entry in lines if entry.command is BANDWIDTH}
+    units = {
+        entry.parsed.without("kbps", "share", "weight").text for entry in lines if entry.command is BANDWIDTH
+    }
     if len(units) > 1:
         raise Rejected("% All classes with bandwidth should have consistent units")
     for remaining in (True, False):

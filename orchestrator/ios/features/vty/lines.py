@@ -19,7 +19,7 @@ from orchestrator.ios.tree import Config, Entry
 
 LINE_MODE = "line"
 PORTS = {"ssh": 22, "telnet": 23}
-# IOS always prints the first five apart from the rest, and never removes them.
+# IOS always prints the first five apart from the rest.
 _FIRST_EXTRA = 5
 
 
@@ -68,8 +68,6 @@ def _open_lines(edit: Edit, parsed: Parsed) -> None:
 
 
 def _remove_lines(edit: Edit, parsed: Parsed) -> None:
-    if span(parsed).start < _FIRST_EXTRA:
-        raise Rejected(f"% Can't delete last {_FIRST_EXTRA} VTY lines")
     edit.config.discard(_carve(edit.config, span(parsed)))
 
 
@@ -85,6 +83,7 @@ def _transport(direction: str, help: str, rank: int) -> Command:
         LINE_MODE,
         f"transport {direction} ^ (all | none | (telnet | ssh | pad | rlogin | mop | udptn | v120 | lat)...)",
         help,
+        keeps="both",
         rank=rank,
         prepare=_sort_transports,
         remove=_remove_transport,
@@ -186,7 +185,9 @@ COMMANDS = [
     PASSWORD,
     LOGIN,
     *inert(LINE_MODE, _SESSION_SETTINGS, "A setting of the line's sessions", rank=50),
-    *inert(LINE_MODE, ["exec-banner", "motd-banner", "editing"], "A setting of sessions", keeps="no", rank=70),
+    *inert(
+        LINE_MODE, ["exec-banner", "motd-banner", "editing"], "A setting of sessions", keeps="no", rank=70
+    ),
     EXEC_PROCESS,
     TRANSPORT_INPUT,
     _transport("output", "Choose the protocols that the line's sessions may open", 91),

@@ -49,7 +49,9 @@ def _store_user(edit: Edit, parsed: Parsed) -> Entry | None:
     """A later line for a user changes only what it names."""
     lines = [parsed, *([edit.block.entries[parsed.key].parsed] if parsed.key in edit.block.entries else [])]
     if {"password", "secret"} <= {word for line in lines for word in line.args}:
-        raise Rejected("ERROR: Can not have both a user password and a user secret.\nPlease choose one or the other.")
+        raise Rejected(
+            "ERROR: Can not have both a user password and a user secret.\nPlease choose one or the other."
+        )
     level = next((line.args["level"] for line in lines if "level" in line.args), 1)
     if "password" in parsed.args and "type" not in parsed.args:
         lines[0] = edit.reparse(f"{parsed.without('text').text} 0 {parsed.args['text']}")

@@ -57,7 +57,9 @@ def _show_interface_lists(session: Session, args: Args) -> str:
 def _clear_matches(session: Session, args: Args) -> str:
     versions = (6,) if "ipv6" in args else (4,) if "ip" in args else (4, 6)
     for table in tables(session.router):
-        table.clear(lambda key: key[0] == COUNTER and key[1] in versions and args.get("name", key[2]) == key[2])
+        table.clear(
+            lambda key: key[0] == COUNTER and key[1] in versions and args.get("name", key[2]) == key[2]
+        )
     return ""
 
 

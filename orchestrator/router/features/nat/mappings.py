@@ -42,7 +42,9 @@ def statics(config: Config) -> list[Static]:
 def pool_addresses(config: Config, pool: ios.Pool) -> list[IPv4Address]:
     """Those that may be lent to a host."""
     taken = [each.public for each in statics(config) if not each.protocol]
-    edges = (pool.network.network_address, pool.network.broadcast_address) if pool.network.prefixlen < 31 else ()
+    edges = (
+        (pool.network.network_address, pool.network.broadcast_address) if pool.network.prefixlen < 31 else ()
+    )
     addresses = (pool.first + offset for offset in range(min(pool.size, MOST_ADDRESSES)))
     return [each for each in addresses if each not in edges and not any(each in network for network in taken)]
 
@@ -52,6 +54,8 @@ def aliases(config: Config) -> Iterator[IPv4Address]:
     for each in statics(config):
         if "no-alias" not in each.args:
             yield from (each.public[n] for n in range(min(each.public.num_addresses, MOST_ADDRESSES)))
-    yield from (entry.args["local"] for entry in config.all(ios.OUTSIDE_STATIC) if "no-alias" not in entry.args)
+    yield from (
+        entry.args["local"] for entry in config.all(ios.OUTSIDE_STATIC) if "no-alias" not in entry.args
+    )
     for pool in ios.pools(config).values():
         yield from pool_addresses(config, pool)

@@ -40,11 +40,15 @@ class Compiler:
         inward = rules.chain([*self._static_destinations(), f"dnat ip to ip daddr map {self._lent}"])
         outward = rules.chain(["ip daddr 224.0.0.0/3 return", "ip protocol 89 return", *self._sources()])
         destinations = [f"iifname {outside} {FAMILY[4]} goto {inward}"]
-        sources = [f"{origin} oifname {outside} {FAMILY[4]} goto {outward}" for origin in (f"iifname {inside}", OWN)]
+        sources = [
+            f"{origin} oifname {outside} {FAMILY[4]} goto {outward}" for origin in (f"iifname {inside}", OWN)
+        ]
         for entry in self._config.all(ios.OUTSIDE_STATIC):
             real, seen = entry.args["global"], entry.args["local"]
             # IOS routes such a packet before it translates it, so the address that it bears needs a route.
-            destinations.append(f"iifname {inside} ip daddr {seen} fib daddr oifname {outside} dnat ip to {real}")
+            destinations.append(
+                f"iifname {inside} ip daddr {seen} fib daddr oifname {outside} dnat ip to {real}"
+            )
             sources.append(f"iifname {outside} oifname {inside} ip saddr {real} snat ip to {seen}")
         rules.hook("prerouting", Stage.NAT_DESTINATION, destinations, kind="nat")
         rules.hook("postrouting", Stage.NAT_SOURCE, sources, kind="nat")
@@ -77,7 +81,11 @@ class Compiler:
         for each in self._statics:
             port = f"{each.protocol} sport {each.args['local_port']}" if each.protocol else ""
             source = f"ip saddr {each.local} {port}"
-            question = self._route_map(each.args["map"], source) if "map" in each.args else self._rules.any_of([source])
+            question = (
+                self._route_map(each.args["map"], source)
+                if "map" in each.args
+                else self._rules.any_of([source])
+            )
             yield question, f"{port} snat ip to {_target(each, 'saddr', each.public, 'global_port')}"
         for entry in self._config.all(ios.DYNAMIC):
             if action := self._dynamic(entry.args):

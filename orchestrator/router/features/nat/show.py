@@ -31,7 +31,9 @@ def _configured(router: Router) -> Iterator[_Row]:
     for each in statics(router.config):
         public, local = each.public.network_address, each.local.network_address
         if each.protocol:
-            yield _Row(each.protocol, f"{public}:{each.args['global_port']}", f"{local}:{each.args['local_port']}")
+            yield _Row(
+                each.protocol, f"{public}:{each.args['global_port']}", f"{local}:{each.args['local_port']}"
+            )
         else:
             yield _Row(_NONE, str(public), str(local))
     for entry in router.config.all(ios.OUTSIDE_STATIC):
@@ -44,7 +46,11 @@ def _connections(router: Router) -> Iterator[_Row]:
     aliases = {str(entry.args["local"]) for entry in router.config.all(ios.OUTSIDE_STATIC)}
     for line in router.system.run(["conntrack", "--dump", "--family", "ipv4"]).splitlines():
         found = _DIRECTION.findall(line)
-        ends = [end for a, b, sport, dport, echo in found for end in (f"{a}:{sport or echo}", f"{b}:{dport or echo}")]
+        ends = [
+            end
+            for a, b, sport, dport, echo in found
+            for end in (f"{a}:{sport or echo}", f"{b}:{dport or echo}")
+        ]
         if len(ends) != 4 or ends[:2] == ends[:1:-1]:
             continue
         # Each is as the connection's opener sees it, and then as the other end does.
@@ -87,7 +93,11 @@ def _mapping(router: Router, args: Args, used: set[IPv4Address], counts: Counts)
 
 def _show_statistics(session: Session, args: Args) -> str:
     router = session.router
-    static, dynamic, counts = list(_configured(router)), _dynamic(router), router.feature(Translation).table.counts()
+    static, dynamic, counts = (
+        list(_configured(router)),
+        _dynamic(router),
+        router.feature(Translation).table.counts(),
+    )
     extended = sum(row.protocol != _NONE for row in (*static, *dynamic))
     misses = sum(count.packets for key, count in counts.items() if key[:2] == MISSES)
     lines = [

@@ -68,7 +68,9 @@ class Translation(TableFeature):
         """The host that has each pool address."""
         if not self.active:
             return {}
-        listing = json.loads(self.router.system.run(["nft", "-j", "list", "map", "inet", self.table.name, LENT]))
+        listing = json.loads(
+            self.router.system.run(["nft", "-j", "list", "map", "inet", self.table.name, LENT])
+        )
         return dict(listing["nftables"][-1]["map"].get("elem", ()))
 
     def _aliases(self) -> Iterator[Detour]:

@@ -73,7 +73,9 @@ class Policies(TableFeature):
         which = "iifname" if arriving else "oifname"
         if attachment.target == CONTROL_PLANE_NAME:
             return (attachment.direction, Stage.CONTROL_PLANE), f'{which} != "lo"'
-        names = [name for name in interfaces(self.router.config) if attachment.target in (name, parent_of(name))]
+        names = [
+            name for name in interfaces(self.router.config) if attachment.target in (name, parent_of(name))
+        ]
         # A port's queues are out of its subinterfaces' reach, and its numbers would name other queues there.
         names = [attachment.target] if attachment.policy.queues else names
         place = ("prerouting", Stage.INPUT_POLICY) if arriving else ("postrouting", Stage.OUTPUT_POLICY)
@@ -91,7 +93,9 @@ class Policies(TableFeature):
         stale = [name for name, commands in self._installed.items() if wanted.get(name) != commands]
         fresh = [name for name, commands in wanted.items() if self._installed.get(name) != commands]
         present = interfaces(self.router.config) if stale else {}
-        removals = [f"qdisc del dev {self.router.links.device(name)} root" for name in stale if name in present]
+        removals = [
+            f"qdisc del dev {self.router.links.device(name)} root" for name in stale if name in present
+        ]
         self.router.system.batch("tc", removals + [line for name in fresh for line in wanted[name]])
         self._installed = wanted
 

@@ -71,7 +71,11 @@ class Tree:
     def _default_queue(self, policy: Policy, key: Key) -> Queue:
         default = policy.classes[-1]
         own = (*key, policy.name, default.name)
-        return self._default_queue(default.child, own) if default.child and default.child.queues else self.queues[own]
+        return (
+            self._default_queue(default.child, own)
+            if default.child and default.child.queues
+            else self.queues[own]
+        )
 
     def _add(self, parent: int, share: _Share) -> int:
         self._last += 1

@@ -119,11 +119,15 @@ class _Report:
             number
             for inner, queue in self._tree.queues.items()
             if inner[: len(key)] == key
-            for number in (range(queue.number + 1, queue.number + 1 + FLOW_QUEUES) if queue.fair else [queue.number])
+            for number in (
+                range(queue.number + 1, queue.number + 1 + FLOW_QUEUES) if queue.fair else [queue.number]
+            )
         }
         if not numbers:
             return
-        size, packets, drops, depth = map(sum, zip(*(self._queues[number] for number in numbers), strict=True))
+        size, packets, drops, depth = map(
+            sum, zip(*(self._queues[number] for number in numbers), strict=True)
+        )
         limit = each.lines.get("queue-limit", {})
         yield from ["Queueing"] if each.queues else []
         yield f"queue limit {limit.get('limit', PACKETS)} {limit.get('unit', 'packets')}"
@@ -154,7 +158,9 @@ def _allowance(each: Class, drops: int) -> Iterator[str]:
         yield f"Priority: {rate if each.reserved else 'Strict'}, b/w exceed drops: {drops}"
         yield from [f"Priority Level: {args['level']}"] if "level" in args else []
     elif "remaining" in args:
-        yield "bandwidth remaining " + (f"ratio {args['weight']}" if "weight" in args else f"{args['share']}%")
+        yield "bandwidth remaining " + (
+            f"ratio {args['weight']}" if "weight" in args else f"{args['share']}%"
+        )
     elif args:
         yield f"bandwidth {rate}"
     if shape := each.lines.get("shape"):
@@ -176,7 +182,9 @@ def _show_attached(router: Router, args: Args, chosen: Iterable[Attachment]) -> 
         if objection(each):
             lines.append(f"    Service policy {each.policy.name} is in suspended mode")
         else:
-            lines += _indented(_Report(router, each).policy(each.policy, counter_key(each), args.get("class_name")))
+            lines += _indented(
+                _Report(router, each).policy(each.policy, counter_key(each), args.get("class_name"))
+            )
     return "\n".join(lines)
 
 

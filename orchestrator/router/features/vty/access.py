@@ -43,7 +43,9 @@ class Access(TableFeature):
                 # A caller gets in if any line will have it.
                 names = [applied(block, command).get("in", "") for block in self.answering(transport)]
                 if names and all(names):
-                    asked = (permits(rules, self.router.config, name, version) for name in dict.fromkeys(names))
+                    asked = (
+                        permits(rules, self.router.config, name, version) for name in dict.fromkeys(names)
+                    )
                     lines = [line for question in asked for line in (question, f"{MATCHED} return")]
                     chain = rules.chain([*lines, "meta l4proto tcp reject with tcp reset"])
                     found.append(f"{FAMILY[version]} tcp dport {port} {_OPENING} goto {chain}")
@@ -52,7 +54,9 @@ class Access(TableFeature):
     def apply(self) -> None:
         super().apply()
         lines = {transport: self.answering(transport) for transport in PORTS}
-        self._doors.open({PORTS[name]: self._greeting(name, some[0]).encode() for name, some in lines.items() if some})
+        self._doors.open(
+            {PORTS[name]: self._greeting(name, some[0]).encode() for name, some in lines.items() if some}
+        )
 
     def close(self) -> None:
         self._doors.close()

@@ -39,7 +39,9 @@ class Doors:
 
     def _listen(self, port: int) -> socket.socket:
         with self._system.entered():
-            listener = socket.create_server(("::", port), family=socket.AF_INET6, backlog=_BACKLOG, dualstack_ipv6=True)
+            listener = socket.create_server(
+                ("::", port), family=socket.AF_INET6, backlog=_BACKLOG, dualstack_ipv6=True
+            )
         listener.setblocking(False)
         return listener
 

@@ -26,14 +26,20 @@ def _show_lines(session: Session, args: Args) -> str:
         rows += [("vty", number, _FIRST_VTY + number, lists) for number in ios.span(block.parsed)]
     lines = ["   Tty Typ     Tx/Rx    A Modem  Roty AccO AccI"]
     for kind, number, tty, lists in rows:
-        if "kind" not in args or (kind == args["kind"] and args["first"] <= number <= args.get("last", args["first"])):
+        if "kind" not in args or (
+            kind == args["kind"] and args["first"] <= number <= args.get("last", args["first"])
+        ):
             label = "CTY" if kind == "console" else kind.upper()
-            lines.append(f"{tty:>6} {label}{'-':>15}    -      - {lists.get('out', '-'):>4} {lists.get('in', '-'):>4}")
+            lines.append(
+                f"{tty:>6} {label}{'-':>15}    -      - {lists.get('out', '-'):>4} {lists.get('in', '-'):>4}"
+            )
     return "\n".join(lines)
 
 
 def _show_ssh(session: Session, args: Args) -> str:
-    keys = ((key[2], entry) for key, entry in session.router.config.entries.items() if key[:2] == ("ip", "ssh"))
+    keys = (
+        (key[2], entry) for key, entry in session.router.config.entries.items() if key[:2] == ("ip", "ssh")
+    )
     settings = {name: entry.tokens[-1].text for name, entry in keys if not entry.negated}
     version = {"1": "1.5", "2": "2.0"}.get(settings.get("version", ""), "1.99")
     return (
