@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from ipaddress import IPv4Interface, IPv6Interface
 
 from orchestrator.ios.command import Args
 from orchestrator.ios.features.bgp import family as ios
@@ -41,15 +42,26 @@ def timers_of(process: Entry, peer: Peer) -> tuple[int, int]:
 
 
 def add_neighbors(lines: Lines) -> None:
-    own = _own_addresses(lines.router)
+    own = {each.ip for each in _addresses(lines.router)}
     for peer in peers(lines.process):
         if peer.remote_as and peer.name not in own and (peer.ranges or not isinstance(peer.name, str)):
             _Neighbor(lines, peer).add()
 
 
-def _own_addresses(router: Router) -> set[object]:
+def is_out_of_reach(router: Router, process: Entry, peer: Peer) -> bool:
+    """By default IOS wants an external neighbour on a connected network; FRR makes do with a static route."""
+    options = peer.session
+    exempt = {"ttl-security", "disable-connected-check"} & set(options)
+    if exempt or options.get("ebgp-multihop", {}).get("hops", 1) > 1 or isinstance(peer.name, str):
+        return False
+    return peer.remote_as != process.args["as"] and all(
+        peer.name not in own.network for own in _addresses(router)
+    )
+
+
+def _addresses(router: Router) -> list[IPv4Interface | IPv6Interface]:
     found = interfaces(router.config).values()
-    return {own.ip for each in found for own in (*each.addresses, *router.links.addresses6(each))}
+    return [own for each in found for own in (*each.addresses, *router.links.addresses6(each))]
 
 
 def _password(args: Args) -> str:
@@ -112,7 +124,7 @@ class _Neighbor:
         pauses = [each.get("advertisement-interval") for each in self.peer.families.values()]
         if seconds := max((each["seconds"] for each in pauses if each), default=0):
             yield "advertisement-interval", seconds
-        if "shutdown" in options:
+        if "shutdown" in options or is_out_of_reach(self.lines.router, self.lines.process, self.peer):
             yield "shutdown", ""
 
     def _source(self, name: str) -> object:

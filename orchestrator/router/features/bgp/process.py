@@ -21,7 +21,6 @@ _DEFAULTS = (
     "no bgp ebgp-requires-policy",
     "no bgp default ipv4-unicast",
     "no bgp suppress-duplicates",
-    "bgp graceful-restart-disable",
     "bgp network import-check",
     "bgp conditional-advertisement timer 5",
     # IOS keeps the older of two equal paths, which would make the choice a matter of timing.

@@ -9,6 +9,7 @@ from orchestrator.ios.features.bgp.checks import sent_communities
 from orchestrator.ios.features.bgp.peers import Options, Peer, lines_of, peers
 from orchestrator.ios.values import upper
 from orchestrator.router.feature import Handler
+from orchestrator.router.features.bgp.neighbors import is_out_of_reach
 from orchestrator.router.features.bgp.show.scope import NO_NEIGHBOR, Scope, duration, per_family
 from orchestrator.router.features.bgp.show.summary import in_order, state_name
 from orchestrator.router.features.policy.compiler import BGPD
@@ -63,7 +64,7 @@ def _show_neighbors(scope: Scope, args: Args) -> str:
             lines = [*_session(scope, address, peer, data), "", *_messages(data)]
             for version, options in peer.families.items():
                 lines += ["", *_family(version, options, data)]
-            blocks.append("\n".join([*lines, "", *_connection(peer, data)]))
+            blocks.append("\n".join([*lines, "", *_connection(scope, peer, data)]))
     return "\n\n".join(blocks) or (NO_NEIGHBOR if "peer" in args else "")
 
 
@@ -138,7 +139,7 @@ def _family(version: int, options: Options, data: Args) -> Iterator[str]:
     yield f"    Total:{'n/a':>33}{'n/a':>11}"
 
 
-def _connection(peer: Peer, data: Args) -> Iterator[str]:
+def _connection(scope: Scope, peer: Peer, data: Args) -> Iterator[str]:
     yield f"  Connections established {data['connectionsEstablished']}; dropped {data['connectionsDropped']}"
     if data["connectionsDropped"] or "lastNotificationReason" in data:
         reason = ", ".join(data[key] for key in ("lastResetDueTo", "lastNotificationReason") if key in data)
@@ -148,7 +149,9 @@ def _connection(peer: Peer, data: Args) -> Iterator[str]:
     if hops := peer.session.get("ttl-security") or peer.session.get("ebgp-multihop"):
         yield f"  External BGP neighbor may be up to {hops['hops']} hops away."
     if data["bgpState"] != "Established":
-        if "waiting for nht" in data.get("lastResetDueTo", "").lower():
+        if is_out_of_reach(scope.router, scope.process, peer):
+            yield "  External BGP neighbor not directly connected."
+        elif "waiting for nht" in data.get("lastResetDueTo", "").lower():
             yield "  Address tracking is enabled, the RIB does not have a usable route to the neighbor"
         yield "  No active TCP connection"
         return

@@ -7,6 +7,7 @@ from orchestrator.ios.features.bgp import exec as ios
 from orchestrator.ios.features.bgp.blocks import family_of
 from orchestrator.ios.features.bgp.family import DAMPENING
 from orchestrator.ios.features.bgp.peers import members, peers
+from orchestrator.ios.features.bgp.peers import peer as settings
 from orchestrator.ios.values import upper
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.bgp.show.scope import Scope, duration, per_family
@@ -26,6 +27,12 @@ def state_name(state: str) -> str:
 def in_order(by_address: Args) -> list[tuple[Address, Args]]:
     found = ((ip_address(address.lstrip("*")), data) for address, data in by_address.items())
     return sorted(found, key=lambda each: (each[0].version, int(each[0])))
+
+
+def _why_down(scope: Scope, address: Address, state: str) -> str:
+    """bgpd is told to shut down a neighbour that IOS would merely not reach."""
+    by_choice = "shutdown" in settings(scope.process, address).session
+    return state_name(state) if by_choice else state_name(state).removesuffix(" (Admin)")
 
 
 def _show_summary(scope: Scope, args: Args) -> str:
@@ -49,7 +56,7 @@ def _show_summary(scope: Scope, args: Args) -> str:
         lines.append(
             f"{name:<{_WIDTH}} 4 {peer['remoteAs']:>12} {peer['msgRcvd']:>7} {peer['msgSent']:>7} "
             f"{version if up else 1:>8} {peer['inq']:>4} {peer['outq']:>4} {since:<8} "
-            + (f"{peer['pfxRcd']:>8}" if up else state_name(peer["state"]))
+            + (f"{peer['pfxRcd']:>8}" if up else _why_down(scope, address, peer["state"]))
         )
     return "\n".join(lines)
 
