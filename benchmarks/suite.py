@@ -19,7 +19,7 @@ from orchestrator.results.stored import open_run
 
 COMMAND = Path(sys.executable).with_name("netconfbench")
 SUITE = {
-    "tasks": ["routing/*", "security/*", "qos/*"],
+    "tasks": ["*"],
     "agents": [{"name": "reference", "kind": "reference"}],
 }
 

@@ -3,7 +3,7 @@
 # A key, if the endpoint wants one, goes in MODEL_KEY. For Anthropic, add MODEL_PROVIDER=anthropic.
 name: full
 lab: {backend: embedded, provision: napalm}
-tasks: ["routing/*", "security/*", "qos/*"]
+tasks: ["*"]  # every shipped task
 agents:
   - {name: reference, kind: reference}
   - {name: noop, kind: noop}

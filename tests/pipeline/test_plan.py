@@ -1,0 +1,136 @@
+import sys
+
+import pytest
+
+from orchestrator.errors import InputError
+from orchestrator.pipeline.manifest import describe_run
+from orchestrator.pipeline.model import load_pipeline
+from orchestrator.pipeline.plan import Selection, make_plan
+from tests.pipeline.support import NOOP, REFERENCE, task, write_pipeline
+
+MODEL = {"name": "m", "base_url": "http://127.0.0.1:9/v1"}
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def plan(task_data=None, selection=None, **keys):
+        return make_plan(
+            load_pipeline(str(write_pipeline(tmp_path, task_data, **keys))), selection or Selection()
+        )
+
+    return plan
+
+
+def marks(plan):
+    return [planned.job.key.fingerprint for planned in plan.trials]
+
+
+def test_every_agent_attempts_every_task_seed_and_repeat(plan):
+    planned = plan(tasks=["static.json", task(task_name="inline")], seeds=[0, 3], repeats=2).trials
+    keys = {(p.job.key.task, p.job.key.agent, p.job.key.seed, p.job.key.repeat) for p in planned}
+    assert len(planned) == len(keys) == 16
+    assert {key[0] for key in keys} == {"static", "inline"}
+    assert all((p.job.task == p.job.entry.task) == (p.job.key.seed == 0) for p in planned)
+
+
+def test_the_command_line_selects(plan):
+    chosen = plan(selection=Selection(["sta*"], ["noop"]), tasks=["static.json", task(task_name="inline")])
+    assert [(p.job.key.task, p.job.key.agent) for p in chosen.trials] == [("static", "noop")]
+
+
+def test_trials_outside_a_selection_stay_only_while_the_pipeline_would_still_run_them(plan):
+    tasks = ["static.json", task(task_name="inline")]
+    earlier = plan(tasks=tasks).keys([])
+
+    def staying(*changed_task, **changes):
+        now = plan(
+            *changed_task, selection=Selection(["inline"], ["reference"]), **{"tasks": tasks} | changes
+        )
+        return [f"{key.task} {key.agent}" for key in now.keys(earlier) if key in earlier]
+
+    assert staying() == ["static reference", "static noop", "inline reference", "inline noop"]
+    assert staying(task(intents=["Another."])) == ["inline reference", "inline noop"]
+    assert staying(agents=[REFERENCE | {"solution": "model-0001"}, NOOP]) == ["static noop", "inline noop"]
+    assert staying(agents=[REFERENCE]) == ["static reference", "inline reference"]
+    assert staying(limits={"steps": 3}) == []
+
+
+def test_resuming_without_the_model_keeps_the_models_trials(plan):
+    react = {"name": "react", "kind": "react"}
+    earlier = plan(agents=[NOOP, react | {"model": MODEL}]).keys([])
+    assert plan(agents=[NOOP, react | {"model": {"name": ""}}]).keys(earlier) == earlier
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"selection": Selection(tasks=["statc"])}, "matches no task.*did you mean 'static'"),
+        ({"selection": Selection(agents=["nop"])}, "no agent.*did you mean 'noop'"),
+        ({"tasks": ["absent.json"]}, "pipeline.yaml.*no task file at .*absent.json"),
+        ({"tasks": ["static.json", task()]}, "two tasks are called 'static'"),
+        ({"task_data": task(testcases=[])}, "static.json.*testcases"),
+        ({"agents": [{"name": "a", "kind": "command", "command": ["./absent"]}]}, "agent 'a'.*absent"),
+        ({"repeats": 10**9}, "the limit is"),
+        ({"metrics": ["reasoning"], "embedding": {"model": "./absent"}}, "absent"),
+        ({"executor": {"kind": "dask", "address": "x"}, "approval": {"writes": "all"}}, "unattended"),
+    ],
+)
+def test_bad_input_is_refused_while_planning(plan, keys, message):
+    with pytest.raises(InputError, match=message):
+        plan(**keys)
+
+
+def test_agents_without_a_model_are_left_out_with_one_line(monkeypatch):
+    monkeypatch.delenv("MODEL", raising=False)
+    full = make_plan(load_pipeline("full"), Selection(["routing/static-backup"]))
+    assert [each.spec.name for each in full.contestants] == ["reference", "noop", "ansible"]
+    [note] = full.notes
+    assert note.startswith("skipped single-turn, react: ") and "MODEL=" in note and "\n" not in note
+
+
+def test_a_task_with_an_unsupported_line_is_skipped_unless_it_says_to_drop_it(plan):
+    configs = {"R1": "router eigrp 1\n"}
+    assert all("router eigrp 1" in p.skip for p in plan(task(startup_configs=configs)).trials)
+    assert not any(p.skip for p in plan(task(startup_configs=configs, drop_unsupported=True)).trials)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"task_data": task(intents=["Another."])},
+        {"limits": {"steps": 3}},
+        {"lab": {"clock": "real"}},
+        {"seeds": [1]},
+        {"agents": [REFERENCE | {"solution": "model-0001"}, NOOP | {"kind": "reference"}]},
+    ],
+)
+def test_the_fingerprint_follows_task_agent_and_settings(plan, change):
+    assert not set(marks(plan())) & set(marks(plan(**change)))
+
+
+def test_the_fingerprint_ignores_how_the_run_is_carried_out(plan):
+    patient = {"name": "a", "kind": "react", "model": MODEL | {"retries": 9, "max_concurrent": 2}}
+    before = plan(agents=[patient | {"model": MODEL}])
+    assert marks(before) == marks(plan(agents=[patient], name="other", executor={"jobs": 9}, harvest=True))
+
+
+def test_the_fingerprint_follows_an_agents_script(plan, tmp_path):
+    agents = [{"name": "mine", "kind": "command", "command": [sys.executable, "agent.py"]}]
+    (tmp_path / "agent.py").write_text("pass")
+    before = marks(plan(agents=agents))
+    (tmp_path / "agent.py").write_text("print()")
+    assert marks(plan(agents=agents)) != before
+
+
+def test_the_manifest_has_the_model_but_no_secret_or_solution(plan, monkeypatch):
+    monkeypatch.setenv("TOKEN", "hunter2")
+    monkeypatch.setenv("WHICH", "qwen")
+    model = MODEL | {"name": "${WHICH}", "api_key_env": "TOKEN", "params": {"temperature": 0.2}}
+    agent = {"name": "mine", "kind": "command", "command": ["true"], "env": {"T": "${TOKEN}"}, "model": model}
+    manifest = describe_run(plan(agents=[agent], tasks=[task()]), [])
+    assert (manifest.agents[0].model, manifest.agents[0].settings["model"]["params"]) == (
+        "qwen",
+        model["params"],
+    )
+    assert "hunter2" not in manifest.model_dump_json()
+    assert "ip route" not in manifest.model_dump_json()
