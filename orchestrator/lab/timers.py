@@ -10,6 +10,7 @@ _TIMER = re.compile(r"^ +\(?(\w+)\)? *(\d+):(\d\d):(\d\d\.\d+)$", re.MULTILINE)
 # These change no route, so there is no call to wait for them.
 _HOUSEKEEPING = frozenset(
     {
+        "bgp_startup_timer_expire",
         "dyn_cache_cleanup",
         "if_zebra_speed_update",
         "ospf_lsa_maxage_walker",
@@ -17,6 +18,7 @@ _HOUSEKEEPING = frozenset(
         "rip_peer_timeout",
         "wheel_timer_thread",
         "zebra_evpn_mh_startup_delay_exp_cb",
+        "zebra_nhg_timer",
     }
 )
 # These run only while neighbours cannot finish their handshake, as with an MTU mismatch.

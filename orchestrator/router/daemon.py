@@ -1,10 +1,11 @@
 """One FRR daemon, and its command socket."""
 
+import re
 import socket
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from orchestrator.errors import LabError
@@ -104,6 +105,11 @@ class Daemon:
         return f": {text}" if text else ""
 
 
+def _not_locked(taken: bool, output: str) -> bool:
+    """mgmtd holds its own lock while it greets a daemon that has just connected."""
+    return taken or not re.search("could not lock|locked by another|already in progress", output)
+
+
 class _ManagedDaemon(Daemon):
     """A daemon with a mgmtd of its own, so that its configuration begins and ends with it."""
 
@@ -118,14 +124,15 @@ class _ManagedDaemon(Daemon):
 
     def send(self, command: str) -> tuple[bool, str]:
         if command == "configure terminal":
-            self._join()
+            # Until the daemon has connected, mgmtd takes lines that nobody has checked.
+            self._manage("show mgmt backend-adapter all", lambda _, output: self.name in output)
             self._configuring = True
         if command == BEGIN:
             self._manager.send("end")
-            self._manager.send("configure terminal file-lock")
+            self._manage("configure terminal file-lock")
         if self._configuring:
             self._configuring = command != "end"
-            return self._manager.send(command)
+            return self._manage(command)
         taken, output = super().send(command)
         # Such commands as `clear ip rip` have moved there too.
         return self._manager.send(command) if "Unknown command" in output and not taken else (taken, output)
@@ -138,11 +145,12 @@ class _ManagedDaemon(Daemon):
         super().stop(gracefully=gracefully)
         self._manager.stop(gracefully=False)
 
-    def _join(self) -> None:
-        """Until the daemon has connected, mgmtd takes lines that nobody has checked."""
+    def _manage(self, command: str, wanted: Callable[[bool, str], bool] = _not_locked) -> tuple[bool, str]:
+        """Send mgmtd a command, and again until it gives the wanted answer."""
         deadline = time.monotonic() + _ANSWER_SECONDS
-        while self.name not in self._manager.send("show mgmt backend-adapter all")[1]:
+        while not wanted(*(answer := self._manager.send(command))):
             self.check()
             if time.monotonic() > deadline:
-                raise LabError(f"{self.name} never connected to mgmtd")
+                raise LabError(f"{self.name} and mgmtd never finished their greeting: {answer[1].strip()}")
             time.sleep(0.004)
+        return answer

@@ -43,13 +43,14 @@ class Threads:
         try:
             stat = os.pread(self._stat[thread], 64, 0)
         except ProcessLookupError:
-            stat = b") X"
-        state = stat[stat.rindex(b")") + 2]
-        if state in b"XZ":
             os.close(self._stat.pop(thread))
-            del self.processes[thread]
+            self.processes.pop(thread, None)
             # Its id may be in use again.
             self._newest = b""
+            return False
+        state = stat[stat.rindex(b")") + 2]
+        if state in b"XZ":
+            self.processes.pop(thread, None)
         return state not in b"SXZ"
 
     def any_awake(self) -> bool:
