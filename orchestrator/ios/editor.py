@@ -50,6 +50,10 @@ class Editor:
         return self._frames[-1].mode
 
     @property
+    def blocks(self) -> list[tuple[Entry, ...]]:
+        return self._frames[-1].paths
+
+    @property
     def label(self) -> str:
         """What the prompt shows in parentheses."""
         prompt = grammar().modes[self.mode].prompt

@@ -45,7 +45,8 @@ def apply_commands(config: Config, commands: Iterable[str]) -> list[Line]:
     """Enter lines as pasted text, from global mode on. Blank lines and comments get no verdict."""
     editor = Editor(config)
     lines: list[Line] = []
-    banner_start = 0
+    banner_start = block_start = 0
+    blocks = editor.blocks
     for number, text in enumerate((part for each in commands for part in split_lines(each)), 1):
         word = text.strip()
         if not editor.banner:
@@ -59,11 +60,22 @@ def apply_commands(config: Config, commands: Iterable[str]) -> list[Line]:
         else:
             outcome = editor.enter(text)
         lines.append(Line(number, text, outcome.verdict, outcome.message if outcome.failed else ""))
+        if editor.blocks != blocks:
+            blocks, block_start = editor.blocks, len(lines)
+        elif outcome.immediate:
+            lines[block_start:] = [_retried(editor, line) for line in lines[block_start:]]
     if editor.banner:
         first = lines[banner_start]
         message = f"% The banner is never closed: end it with '{editor.banner.delimiter}'."
         lines[banner_start:] = [Line(first.number, first.text, "invalid", message)]
     return lines
+
+
+def _retried(editor: Editor, line: Line) -> Line:
+    """A shut interface may overlap another's subnet, but `shutdown` is listed after its address."""
+    if " overlaps with " in line.message and not (outcome := editor.enter(line.text)).failed:
+        return Line(line.number, line.text, outcome.verdict)
+    return line
 
 
 def _judge_exec(text: str) -> Outcome:

@@ -102,6 +102,12 @@ def test_an_address_that_ios_refuses(address, message):
     assert lines[1].message == message
 
 
+def test_a_shut_interface_may_overlap_but_cannot_come_up():
+    text = PLAIN + "interface Gi0/1\n ip address 10.0.0.2 255.255.255.0\n shutdown\n"
+    assert " ip address 10.0.0.2 255.255.255.0\n shutdown\n" in rendered(text)
+    assert verdicts("interface Gi0/1", "no shutdown", start=text) == ["implemented", "invalid"]
+
+
 def test_a_range_configures_each_interface():
     assert rendered("interface range Gi0/0 - 1, Lo3\n shutdown\n").count(" shutdown\n") == 3
 
