@@ -175,6 +175,46 @@ def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool) -> 
         _print(f"Wrote {target}", err=True)
 
 
+@command.command("import")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A .json or .yaml file.")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@click.option("--keep-secrets", is_flag=True, help="Leave passwords, keys and communities as they are.")
+@click.option("--stubs/--no-stubs", default=True, help="Add hosts on edge subnets, and outside BGP peers.")
+@click.option("--guards/--no-guards", default=True, help="Boot the network, and guard what it can reach.")
+def import_(
+    source: Path, out: Path | None, force: bool, keep_secrets: bool, stubs: bool, guards: bool
+) -> None:
+    """Start a task from a GNS3 project, a containerlab file or a folder of running configs.
+
+    The task goes to standard output unless a file is named. What was not carried over is reported.
+    """
+    from orchestrator.evaluation.reachability import reachability_guards
+    from orchestrator.lab import requirements
+    from orchestrator.lab.launch import open_lab
+    from orchestrator.lab.settings import LabSettings
+    from orchestrator.task.document import format_document, write_document
+    from orchestrator.task.importing.sources import import_task
+
+    if out:
+        _check_target(out, overwrite=force)
+    task, notes = import_task(source, keep_secrets=keep_secrets, stubs=stubs)
+    for note in notes:
+        _print(f"note: {note}", err=True)
+    if guards and task.startup_configs:
+        requirements.require(LabSettings())
+        with open_lab(task, LabSettings()) as lab:
+            task = task.model_copy(update={"guards": reachability_guards(lab, task)})
+    if out:
+        write_document(out, task.to_data())
+    else:
+        click.echo(format_document(task.to_data(), ".json"), nl=False)
+    found = (
+        f"{len(task.topology.nodes)} nodes, {len(task.topology.links)} links and {len(task.guards)} guards"
+    )
+    _print(f"Imported {found}. Now replace the example intent and its testcase.", err=True)
+
+
 def _select(references: tuple[str, ...]) -> list["Entry"]:
     from orchestrator.task import catalog
 

@@ -62,11 +62,7 @@ def configs_after(task: Task, commands: Mapping[str, Sequence[str]]) -> dict[str
     configs = {}
     for device in task.topology.of_kind("router", "host"):
         config = load_config(task.startup_config(device), ports(task, device)).config
-        foreign = [
-            line.text
-            for line in apply_commands(config, commands.get(device, ()))
-            if line.verdict == "unsupported"
-        ]
+        foreign = [line.text for line in apply_commands(config, commands.get(device, ())) if line.failed]
         configs[device] = "\n".join([config.render().removesuffix("end\n"), *foreign, "end\n"])
     return configs
 

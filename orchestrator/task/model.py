@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from orchestrator.task.strict import Problem, Strict, Text, listed, suggestion
+from orchestrator.task.strict import Problem, Sentence, Strict, Text, listed, suggestion
 from orchestrator.task.testcase import Testcase
 from orchestrator.task.topology import Link, NodeName, Topology, unknown_node
 
@@ -52,7 +52,6 @@ ConfigText = Annotated[
     str, BeforeValidator(_joined, json_schema_input_type=str | list[str]), AfterValidator(_plain_line_ends)
 ]
 Commands = Annotated[tuple[str, ...], BeforeValidator(_lines, json_schema_input_type=str | list[str])]
-Sentence = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class Solution(Strict):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
 Place = tuple[str | int, ...]
 
@@ -47,6 +47,7 @@ def listed(value: object) -> object:
 
 # Text that YAML may have taken for a number, such as a node named 1.
 Text = Annotated[str, BeforeValidator(_as_text)]
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_text)]
 
 
 class Strict(BaseModel):

@@ -233,6 +233,8 @@ def _build(text: str, name: str) -> _Builder:
             except ValueError as error:
                 raise InputError(f"{name}, line {event.start_mark.line + 1}: {error}") from None
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise InputError(f"{name}: {_TOO_DEEP}") from None
         line = error.problem_mark.line if error.problem_mark else 0
         tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
         cure = "indent with spaces, not tabs" if tabbed else "check the indentation and quotes"

@@ -1,0 +1,150 @@
+"""A containerlab topology file."""
+
+import re
+from ipaddress import ip_address, ip_interface, ip_network
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from orchestrator.errors import InputError
+from orchestrator.task.document import read_document
+from orchestrator.task.importing.network import Network, address_line, default_route, port_name
+from orchestrator.task.importing.running import read_config
+from orchestrator.task.strict import Text
+from orchestrator.task.topology import Endpoint, Kind
+
+_ROUTING_IMAGES = re.compile("frr|quagga|bird|gobgp|vyos|openwrt|router", re.IGNORECASE)
+_ADDRESS = re.compile(r"ip (?:-[46] )?a\w* add (\S+) dev (\S+)")
+_ROUTE = re.compile(r"ip (?:-[46] )?r\w* (?:add|replace) (\S+) via (\S+)")
+
+
+class _Settings(BaseModel):
+    kind: str | None = None
+    group: Text | None = None
+    image: str | None = None
+    startup_config: str | None = Field(default=None, alias="startup-config")
+    exec: list[str] | None = None
+    binds: list[str] | None = None
+
+
+class _End(BaseModel):
+    node: Text
+    interface: Text
+
+
+class _Link(BaseModel):
+    endpoints: list[str | _End] = []
+    type: str = "veth"
+
+
+class _Topology(BaseModel):
+    defaults: _Settings | None = None
+    kinds: dict[str, _Settings | None] = {}
+    groups: dict[str, _Settings | None] = {}
+    nodes: dict[str, _Settings | None]
+    links: list[_Link] | None = None
+
+
+class _File(BaseModel):
+    name: Text = ""
+    topology: _Topology
+
+
+def read_topology(path: Path) -> Network:
+    described = read_document(path, _File)
+    network = Network(described.name or path.stem)
+    nodes: dict[str, tuple[str, _Settings]] = {}
+    for name in described.topology.nodes:
+        settings = _inherited(described.topology, name)
+        config = _config(path.parent, name, settings, network.notes)
+        nodes[name] = network.add(name, _kind(settings), config), settings
+    for link in described.topology.links or ():
+        ends = [
+            end.partition(":")[::2] if isinstance(end, str) else (end.node, end.interface)
+            for end in link.endpoints
+        ]
+        if len(ends) == 2 and all(node in nodes for node, _ in ends):
+            network.link(*(Endpoint(nodes[node][0], _port(nodes[node][1], port)) for node, port in ends))
+        else:
+            shown = " <-> ".join(map(":".join, ends)) or link.type
+            network.notes.append(f"left out the link {shown}: it does not join two of the file's nodes")
+    return network
+
+
+def _inherited(topology: _Topology, name: str) -> _Settings:
+    def merged(*layers: _Settings | None) -> _Settings:
+        values: dict[str, Any] = {}
+        for layer in filter(None, layers):
+            values |= layer.model_dump(by_alias=True, exclude_none=True)
+        return _Settings.model_validate(values)
+
+    own = topology.nodes[name]
+    group = topology.groups.get(merged(topology.defaults, own).group or "")
+    kind = topology.kinds.get(merged(topology.defaults, group, own).kind or "")
+    return merged(topology.defaults, kind, group, own)
+
+
+def _kind(settings: _Settings) -> Kind:
+    if settings.kind in ("bridge", "ovs-bridge"):
+        return "switch"
+    return (
+        "host" if settings.kind == "linux" and not _ROUTING_IMAGES.search(settings.image or "") else "router"
+    )
+
+
+def _port(settings: _Settings, name: str) -> str:
+    """containerlab's `eth1` is the first port after the management one."""
+    if match := re.fullmatch(r"eth(\d{1,3})", name):
+        number, kind = int(match[1]), settings.kind or ""
+        if kind.endswith("iol"):
+            return f"Ethernet{number // 4}/{number % 4}"
+        if kind.endswith("vios"):
+            return f"GigabitEthernet0/{number}"
+        if re.search("csr|c8000v", kind):
+            return f"GigabitEthernet{number + 1}"
+    return port_name(name)
+
+
+def _config(folder: Path, name: str, settings: _Settings, notes: list[str]) -> str:
+    if settings.binds:
+        files = ", ".join(bind.partition(":")[0] for bind in settings.binds)
+        notes.append(f"{name}: the files that it mounts are not carried over: {files}")
+    if not (given := settings.startup_config):
+        return _from_commands(name, settings, notes)
+    if not re.search("cisco|csr", settings.kind or ""):
+        notes.append(f"{name}: its startup config is for {settings.kind}, not IOS, and is not carried over")
+        return ""
+    try:
+        return given if "\n" in given else read_config(folder / given.replace("__clabNodeName__", name)) or ""
+    except InputError as error:
+        notes.append(f"{name}: {error}")
+        return ""
+
+
+def _from_commands(name: str, settings: _Settings, notes: list[str]) -> str:
+    lines = []
+    for command in settings.exec or ():
+        try:
+            lines += _translated(command, settings)
+        except ValueError:
+            notes.append(f"{name}: the command `{command}` is not carried over")
+    return "\n".join(lines)
+
+
+def _translated(command: str, settings: _Settings) -> list[str]:
+    if address := _ADDRESS.match(command):
+        return [f"interface {_port(settings, address[2])}", address_line(ip_interface(address[1]))]
+    if route := _ROUTE.match(command):
+        if route[1] == "default":
+            return [default_route(ip_address(route[2]))]
+        prefix = ip_network(route[1])
+        where = (
+            f"ip route {prefix.network_address} {prefix.netmask}"
+            if prefix.version == 4
+            else f"ipv6 route {prefix}"
+        )
+        return [f"{where} {ip_address(route[2])}"]
+    if re.fullmatch(r"ip l\w* set (dev )?\S+ up", command):
+        return []
+    raise ValueError(command)
