@@ -47,6 +47,8 @@ class Bench:
     def prepare(self) -> dict[str, list[str]]:
         """Ready the nodes, once for each state of the links. Returns their prefixes with several paths."""
         if self._multipath is None:
+            for router in self.task.topology.of_kind("router"):
+                self._free_nat_pools(router)
             self._multipath = {device: self.call(device, "prepare") for device in self.devices}
         return self._multipath
 
@@ -114,6 +116,12 @@ class Bench:
                 self._finish()
             raise
         sightings |= self._finish()
+
+    def _free_nat_pools(self, router: str) -> None:
+        """An address that the agent's own pings took from a pool would be missed by a probe."""
+        if "\nip nat pool " in self.lab.running_config(router):
+            with contextlib.closing(self.lab.terminal(router)) as terminal:
+                terminal.send("clear ip nat translation *")
 
     def _finish(self) -> dict[str, Any]:
         return {device: self.call(device, "finish") for device in self.devices}

@@ -1,6 +1,7 @@
 """The embedding model of the reasoning score. Only `fetch` downloads; a run never does."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -125,6 +126,8 @@ class _Onnx:
     window = _ONNX_WINDOW
 
     def __init__(self, folder: Path) -> None:
+        # Otherwise importing it writes a device id, and queues events to send to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 

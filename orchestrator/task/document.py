@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from pydantic_core import ErrorDetails
 
 from orchestrator.errors import InputError
 from orchestrator.task import syntax
-from orchestrator.task.strict import Place, Problem
+from orchestrator.task.strict import Place, Problem, suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -127,6 +128,11 @@ def _message(problem: ErrorDetails) -> str:
         return f"the key {problem['loc'][-1]!r} is missing; add it"
     if kind in ("too_short", "string_too_short") and context["min_length"] == 1:
         return "this is empty; give at least one" if kind == "too_short" else "this is empty; fill it in"
+    if kind == "union_tag_not_found":
+        return f"the key {context['discriminator']} is missing; add it"
+    if kind == "union_tag_invalid":
+        key, known = context["discriminator"].strip("'"), re.findall("'(.*?)'", context["expected_tags"])
+        return f"unknown {key} {context['tag']!r}; {suggestion(context['tag'], known)}"
     if kind == "too_long":
         return f"more than {context['max_length']} items, which is the limit"
     found = "nothing" if problem["input"] is None else repr(problem["input"])

@@ -93,6 +93,8 @@ def variant(task: Task, seed: int) -> Task:
 
 
 def substitution(task: Task, seed: int) -> Substitution:
+    if seed < 0:
+        raise InputError(f"a seed is 0 or more, not {seed}")
     if seed == 0:
         return Substitution()
 

@@ -34,14 +34,18 @@ def score(applied, *solutions):
     return score_commands(task, configs_after(task, {}), configs_after(task, configs(applied)))
 
 
-WEB = "ip access-list extended WEB;deny tcp host 10.0.0.1 any eq www;permit ip any any;int Gi0/0;ip access-group WEB in"
+WEB = (
+    "ip access-list extended WEB;deny tcp host 10.0.0.1 any eq www;permit ip any any;"
+    "int Gi0/0;ip access-group WEB in"
+)
 
 
 @pytest.mark.parametrize(
     ("applied", "solution"),
     [
         (
-            "access-list 120 deny tcp 10.0.0.1 0.0.0.0 any eq 80;access-list 120 permit ip any any;int g0/0;ip access-g 120 in",
+            "access-list 120 deny tcp 10.0.0.1 0.0.0.0 any eq 80;access-list 120 permit ip any any;"
+            "int g0/0;ip access-g 120 in",
             WEB,
         ),
         (
@@ -53,12 +57,16 @@ WEB = "ip access-list extended WEB;deny tcp host 10.0.0.1 any eq www;permit ip a
         ("ip access-list ext OLD;25 permit icmp any any", "ip access-list ext OLD;5 permit icmp any any"),
         ("ip prefix-list A seq 7 permit 10.0.0.0/8", "ip prefix-list B permit 10.0.0.0/8"),
         (
-            "route-map X deny 3;match ip address prefix-list P;route-map X permit 4;set metric 9;ip prefix-list P permit 10.0.0.0/8",
-            "ip prefix-list Q permit 10.0.0.0/8;route-map Y deny 10;match ip address prefix-list Q;route-map Y permit 20;set metric 9",
+            "route-map X deny 3;match ip address prefix-list P;route-map X permit 4;set metric 9;"
+            "ip prefix-list P permit 10.0.0.0/8",
+            "ip prefix-list Q permit 10.0.0.0/8;route-map Y deny 10;match ip address prefix-list Q;"
+            "route-map Y permit 20;set metric 9",
         ),
         (
-            "access-list 1 permit 10.2.0.0;access-list 2 permit 10.1.0.0;int g0/0;ip access-g 2 in;ip access-g 1 out",
-            "access-list 1 permit 10.1.0.0;access-list 2 permit 10.2.0.0;int g0/0;ip access-g 1 in;ip access-g 2 out",
+            "access-list 1 permit 10.2.0.0;access-list 2 permit 10.1.0.0;int g0/0;ip access-g 2 in;"
+            "ip access-g 1 out",
+            "access-list 1 permit 10.1.0.0;access-list 2 permit 10.2.0.0;int g0/0;ip access-g 1 in;"
+            "ip access-g 2 out",
         ),
         (
             "router ospf 7;network 10.1.2.0 0.0.0.255 area 0",

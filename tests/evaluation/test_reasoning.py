@@ -56,6 +56,18 @@ def test_a_missing_model_is_reported_with_its_cure_and_not_downloaded(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_runtime_leaves_no_telemetry_behind(model, tmp_path):
+    code = (
+        "from orchestrator.evaluation.embedding import *\n"
+        "encoder(EmbeddingSettings(model=input(), runtime='onnx'))"
+    )
+    environment = {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    subprocess.run(
+        [sys.executable, "-c", code], input=str(embedding.require()), env=environment, text=True, check=True
+    )
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.torch
 def test_onnx_and_sentence_transformers_agree(model):
     need(find_spec("sentence_transformers"), "the torch extra")

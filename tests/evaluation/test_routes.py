@@ -82,7 +82,7 @@ def test_tables_of_real_routers_read_as_another_parser_reads_them():
                 f"{r['network']}/{r['prefix_length']}",
                 r["protocol"],
                 r["type"],
-                r["nexthop_ip"],
+                r["nexthop_ip"].removeprefix("0.0.0.0"),
                 r["nexthop_if"],
             )
             for r in parse_output("cisco_ios", "show ip route", text)

@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.errors import InputError
-from tests.evaluation.networks import H2, verdict
+from tests.evaluation.networks import verdict
 
 ROUTE = "ip route 203.0.113.0 255.255.255.252"
 
@@ -72,6 +72,6 @@ def test_free_text_that_repeats_the_pattern_does_not_count(lab, change, command)
 
 
 def test_a_ping_that_a_local_loopback_answers_does_not_count(lab, change):
-    assert shows(lab, f"ping {H2}", "!!!!!").passed
-    change("R1", f"interface Lo9\n ip address {H2} 255.255.255.255", "no interface Lo9")
-    assert shows(lab, f"ping {H2}", "!!!!!").seen == "R1 has it"
+    assert shows(lab, "ping 10.0.12.2", "!!!!!").passed
+    change("R1", "interface Lo9\n ip address 10.0.24.2 255.255.255.255", "no interface Lo9")
+    assert shows(lab, "ping 10.0.24.2", "!!!!!").seen == "R1 has it"

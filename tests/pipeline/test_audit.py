@@ -1,0 +1,107 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from orchestrator.pipeline.audit import audit
+from orchestrator.pipeline.audit_static import problems
+from tests.labs import need_lab
+from tests.task.samples import sample_task, task_data
+
+ROUTE = "ip route 10.1.9.0 255.255.255.0 10.1.2.2"
+REACHED = {"from": "R1", "to": "10.1.9.1"}
+NEIGHBOUR = {"from": "R1", "to": "10.1.2.2"}
+
+
+def solved_by(*lines, device="R1", **keys):
+    return {"ground_truth_configs": [{"solution_id": "s", "configs": {device: list(lines)}, **keys}]}
+
+
+def probing(*probes):
+    return {"testcases": [{"name": "T", "probes": list(probes)}]}
+
+
+def starting_with(**more):
+    return {
+        "startup_configs": {
+            node: text + more.get(node, "") for node, text in task_data()["startup_configs"].items()
+        }
+    }
+
+
+def findings(check, **keys):
+    need_lab()
+    with ThreadPoolExecutor(3) as pool:
+        return [
+            problem for result in audit(sample_task(**keys), pool, [check]) for problem in result.problems
+        ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        (starting_with(R1="ip rout 1"), "startup config of R1, line 3: `ip rout 1` is invalid"),
+        (solved_by("router eigrp 1"), "solution s, on R1: `router eigrp 1`: % Unsupported"),
+        (solved_by("!"), "it changes nothing"),
+        (probing({**REACHED, "expect": "blocked"}), "cutting the network would pass"),
+        (probing({"from": "R1", "to": "192.0.2.1"}), "name the `receiver`"),
+        (
+            probing({"flows": [{**REACHED, "port": 9, "offered_kbps": 999, "delivered_kbps": {"max": 900}}]}),
+            "offer at least",
+        ),
+        (
+            solved_by(f"{ROUTE} 77") | {"variation": {"numbers": [{"value": 77, "min": 300, "max": 400}]}},
+            "at seed 1",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_needs_no_lab(keys, problem):
+    assert problem in problems(sample_task(**keys))[0]
+
+
+def test_a_solution_that_fails_ends_the_audit():
+    (problem,) = findings("lines", **solved_by("ip route 10.1.9.0 255.255.255.0 Null0"))
+    assert problem.startswith(
+        "solution s fails 'R1 reaches the network'\nexpected: icmp from R1 to 10.1.9.1: delivered"
+    )
+
+
+def test_a_blocked_probe_on_a_dead_path_and_a_broken_guard_are_caught():
+    dead = probing({**REACHED, "expect": "blocked"}, NEIGHBOUR)
+    passes, guard = findings("nothing", **dead, guards=task_data()["testcases"], **solved_by("hostname X"))[
+        -2:
+    ]
+    assert passes.startswith("doing nothing passes 'T'")
+    assert guard.startswith("before any change, fails guard 'R1 reaches the network'")
+
+
+def test_a_line_that_nothing_tests_is_caught_unless_declared():
+    keys = solved_by(ROUTE, "hostname X", "ip cef", "end", redundant={"ip cef": "Habit."})
+    assert [problem.split(";")[0] for problem in findings("lines", **keys)] == [
+        "solution s passes without R1's line 2, `hostname X`"
+    ]
+
+
+def test_a_task_that_permitting_all_solves_is_caught():
+    closed = "access-list 1 deny any\ninterface Gi0/1\n ip access-group 1 in\n"
+    fix = solved_by("ip access-list standard 1", "5 permit 10.1.2.1", device="R2")
+    assert findings("cheats", **starting_with(R2=closed), **probing(NEIGHBOUR), **fix) == [
+        "permitting all solves the task"
+    ]
+
+
+def test_testcases_that_can_be_faked_are_caught():
+    testcases = [
+        {"name": "Known", "device": "R1", "expected_result": {"prefix": "10.1.9.0/24"}},
+        {
+            "name": "Shut",
+            "device": "R1",
+            "commands": ["show ip interface brief"],
+            "expected_output": "administratively",
+        },
+        {"name": "Sound", "device": "R1", "commands": ["show run"], "expected_output": ROUTE},
+    ]
+    assert findings("fakes", testcases=testcases, **solved_by(ROUTE, "interface Lo5", "shutdown")) == [
+        "a local loopback with the target's address passes 'Known'",
+        "shutting R1 GigabitEthernet0/0 passes 'Shut'",
+    ]
