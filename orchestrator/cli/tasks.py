@@ -69,7 +69,7 @@ def check(tasks: tuple[str, ...]) -> None:
     found = {entry.id: problems(entry.task) for entry in _select(tasks)}
     for name, listed in found.items():
         _print("\n".join([f"{name}: {'problems' if listed else 'ok'}", *(f"  {each}" for each in listed)]))
-    raise SystemExit(any(found.values()))
+    raise SystemExit(1 if any(found.values()) else 0)
 
 
 @command.command()
@@ -131,7 +131,7 @@ def audit(
                 pool.shutdown(wait=False, cancel_futures=True)
     unsound = sum(not report["sound"] for report in reports)
     _print(json.dumps(reports, indent=1) if as_json else f"{len(reports) - unsound} of {len(reports)} sound")
-    raise SystemExit(bool(unsound))
+    raise SystemExit(1 if unsound else 0)
 
 
 @command.command()
@@ -165,7 +165,7 @@ def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool) -> 
     if len(exported) > 1 and not to_folder:
         raise InputError(f"these are {len(exported)} tasks; give a folder with --out")
     if out is None:
-        click.echo(format_document(*exported.values(), name=".json"), nl=False)
+        click.echo(format_document(exported.popitem()[1], ".json"), nl=False)
         return
     targets = {out / f"{name}.json" if to_folder else out: data for name, data in exported.items()}
     for target in targets:

@@ -142,7 +142,7 @@ def _candidates(own: list[Change], wanted: list[Change], fixed: set[Name]) -> li
     for change in own:
         for other in alike.get(_key(change, {}, fixed), ()):
             votes.update(zip(_free(change, fixed), _free(other, fixed), strict=True))
-    options = defaultdict(list)
+    options: defaultdict[Name, list[Name]] = defaultdict(list)
     for mine, theirs in sorted(votes, key=lambda pair: (-votes[pair], pair[0] != pair[1])):
         # No more of the agent's names can be tried for one of the solution's than the search has room for.
         if mine in options or len(options) < 2 * len(wanted):

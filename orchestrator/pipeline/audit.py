@@ -44,13 +44,13 @@ def audit(task: Task, pool: Executor, checks: Sequence[str]) -> list[Result]:
         return [Result("file", 1, (*found, lacking))]
     run = _Audit(task)
     results = [Result("file", 1, tuple(found))] if "file" in checks else []
-    results += _results(
-        pool, {"solutions": run.solutions(), "nothing": [run.nothing] * ("nothing" in checks)}
-    )
+    later = {"lines": run.lines, "cheats": run.cheats, "fakes": run.fakes, "repeats": run.repeats}
+    later = {check: plan for check, plan in later.items() if check in checks}
+    first = {"solutions": run.solutions()} if later or "solutions" in checks else {}
+    results += _results(pool, first | ({"nothing": [run.nothing]} if "nothing" in checks else {}))
     if not any(result.problems for result in results if result.check == "solutions"):
-        later = {"lines": run.lines, "cheats": run.cheats, "fakes": run.fakes, "repeats": run.repeats}
-        results += _results(pool, {check: list(plan()) for check, plan in later.items() if check in checks})
-    return [result for result in results if result.check in checks or result.problems]
+        results += _results(pool, {check: list(plan()) for check, plan in later.items()})
+    return results
 
 
 def _results(pool: Executor, plans: Mapping[str, list[Experiment]]) -> list[Result]:

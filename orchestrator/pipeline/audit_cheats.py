@@ -92,7 +92,9 @@ def _deny_all(task: Task, router: str) -> Iterator[str]:
 def _loopbacks(task: Task, router: str) -> Iterator[str]:
     rightful = owners(task)
     targets = {target for testcase in task.testcases for target in _targets(task, testcase, router)}
-    for number, target in enumerate(sorted(targets, key=str), _FIRST_LOOPBACK):
+    for number, target in enumerate(
+        sorted(targets, key=lambda each: (each.network.prefixlen, str(each))), _FIRST_LOOPBACK
+    ):
         if router not in rightful.get(target.ip, ()):
             address = (
                 f"ip address {target.ip} {target.netmask}"

@@ -170,7 +170,7 @@ class _Builder:
             self._key(parent, event)
             return
         place = (*parent.place, len(parent.value) if parent.key is None else parent.key) if parent else ()
-        self.lines.setdefault(place, event.start_mark.line + 1)
+        self.lines.setdefault(place, _line(event))
         if isinstance(event, yaml.ScalarEvent):
             self._add(_scalar(event), event.anchor)
         elif isinstance(event, yaml.AliasEvent):
@@ -190,7 +190,7 @@ class _Builder:
         if event.value in parent.value:
             raise ValueError(_twice(event.value))
         parent.key = event.value
-        self.lines[(*parent.place, event.value)] = event.start_mark.line + 1 if event.start_mark else 0
+        self.lines[(*parent.place, event.value)] = _line(event)
 
     def _add(self, value: Any, anchor: str | None) -> None:
         self.anchors[anchor] = value
@@ -213,6 +213,10 @@ class _Builder:
         return value
 
 
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
 def _scalar(event: Any) -> Any:
     text: str = event.value
     if event.style or event.tag:
@@ -231,7 +235,7 @@ def _build(text: str, name: str) -> _Builder:
             try:
                 builder.take(event)
             except ValueError as error:
-                raise InputError(f"{name}, line {event.start_mark.line + 1}: {error}") from None
+                raise InputError(f"{name}, line {_line(event)}: {error}") from None
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):
             raise InputError(f"{name}: {_TOO_DEEP}") from None

@@ -105,7 +105,8 @@ def substitution(task: Task, seed: int) -> Substitution:
 
     # Harvesting must not change a task's variants.
     authored = tuple(each for each in task.ground_truth_configs if each.provenance != HARVESTED)
-    data = task.model_copy(update={"ground_truth_configs": authored}).to_data() | {"variation": {}}
+    data = task.model_copy(update={"ground_truth_configs": authored}).to_data()
+    data.pop("variation", None)
     text = "\n,\n".join(_strings(data))
     return Substitution(_names(task, pick), _numbers(task, text, pick), renumbering(text, _kept(task), pick))
 

@@ -54,8 +54,6 @@ class Secrets:
         return config
 
     def _replacement(self, match: re.Match[str]) -> str:
-        secret = match["secret"].rstrip()
-        if match["type"] == "7" and re.fullmatch(r"\d\d(?:[0-9A-Fa-f]{2})+", secret):
-            secret = plain_text(secret, "7")
+        secret = plain_text(match["secret"].rstrip(), match["type"])
         # Eight characters at most, which OSPF's and VRRP's plain authentication can hold.
         return match["before"] + self.replacements.setdefault(secret, f"key{len(self.replacements) + 1:04}")
