@@ -74,6 +74,7 @@ def test_check_exits_with_one_for_a_problem(tmp_path):
     assert (result.exit_code, result.stdout.splitlines()[0]) == (1, "bad: problems")
 
 
+@pytest.mark.long
 def test_real_configs_import_with_guards_that_hold(tmp_path):
     need_lab()
     real = json.loads(shared("real-ios/networks/ios_example_network/task.json").read_text())

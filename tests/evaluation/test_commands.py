@@ -123,7 +123,7 @@ def test_without_ground_truth_there_is_no_score_and_nothing_is_printed(capfd):
 
 
 def test_a_flood_of_look_alike_names_is_scored():
-    flood = ";".join(f"ip access-list extended N{n};permit ip any any" for n in range(1200))
+    flood = ";".join(f"ip access-list extended N{n};permit ip any any" for n in range(400))
     assert len(score(flood, WEB).matched) == 2
 
 

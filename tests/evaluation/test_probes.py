@@ -94,3 +94,50 @@ def test_large_packets_and_fixed_ports(lab, kind):
     ports = {"source_port": 2000} if "port" in kind else {}
     twice = [{"from": "H1", "to": H2, "size": 3000, "through": "R2", **kind, **ports}] * 2
     assert verdict(lab, probes=twice).passed
+
+
+def test_a_filter_blocks_one_port_and_one_path_of_two_is_not_enough(lab, change):
+    web = {"protocol": "tcp", "port": 80}
+    acl = "access-list 101 deny tcp any any eq 80\naccess-list 101 permit ip any any\n"
+    change(
+        "R2",
+        f"{acl}int Gi0/0\n ip access-group 101 in",
+        "int Gi0/0\n no ip access-group 101 in\nno access-list 101",
+    )
+    assert probe(lab, **web, expect="blocked").passed
+    assert probe(lab, protocol="tcp", port=81).passed
+    route = "ip route 10.0.4.0 255.255.255.0 10.0.13.3"
+    change("R1", route, f"{route} 9")
+    assert not probe(lab, **web, expect="blocked").passed
+    assert not probe(lab, **web).passed
+
+
+@pytest.mark.parametrize("protocol", ["tcp", "udp"])
+def test_translation_is_seen_and_cannot_fake_delivery(lab, change, protocol):
+    rules = [
+        "ip nat inside source list 1 interface Gi0/1 overload",
+        f"ip nat inside source static {protocol} {H1} 80 10.0.12.1 8080",
+    ]
+    sides = "int Gi0/0\n {0}ip nat inside\nint Gi0/1\n {0}ip nat outside\n{0}access-list 1 permit any\n"
+    fixed = {"protocol": protocol, "port": 53, "source_port": 2000, "to": "10.0.12.2"}
+    assert probe(lab, **fixed, source_seen=H1).passed
+    change(
+        "R1",
+        sides.format("") + "\n".join(rules),
+        sides.format("no ") + "\n".join(f"no {rule}" for rule in rules),
+    )
+    assert probe(lab, **fixed, source_seen="10.0.12.1").passed
+    inward = {"from": "R2", "to": "10.0.12.1", "protocol": protocol, "port": 8080}
+    assert probe(lab, **inward, receiver="H1", receiver_port=80).passed
+    assert not probe(lab, **inward).passed
+
+
+def test_only_the_routers_own_vty_answers_on_its_ports(lab, change):
+    def reached(port, sender="H1"):
+        return probe(lab, **{"from": sender}, to="10.0.1.1", protocol="tcp", port=port).passed
+
+    lines = "line vty 0 4\n password x\n login\n transport input telnet\n access-class 5 in"
+    change(
+        "R1", f"access-list 5 permit {H1}\n{lines}", "line vty 0 4\n no access-class 5 in\nno access-list 5"
+    )
+    assert (reached(23), reached(22), reached(23, "R2"), reached(8023, "R2")) == (True, False, False, True)
