@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from orchestrator.ios.command import Verdict
+from orchestrator.ios.features.keychain import ENCRYPTION
 from orchestrator.ios.features.policy.clauses import MAP
 
 _DIRECTION = "<direction:in|out>"
@@ -25,7 +26,7 @@ SESSION = [
     Option("transport connection-mode ^ (passive | ~active)", "Wait for the neighbour to connect"),
     Option("transport path-mtu-discovery ^ [disable]", "Discover the path's MTU", "inert"),
     Option("log-neighbor-changes ^ [disable]", "Log changes of the session", "inert"),
-    Option("password ^ [<encryption:0|~7>] <secret:line>", "Sign the session with MD5"),
+    Option(f"password ^ {ENCRYPTION} <secret:line>", "Sign the session with MD5"),
     Option("update-source ^ <interface:interface>", "Use an interface's address for the session"),
     Option("version ^ <version:4-4>", "The only version", "inert"),
     Option("timers ^ <keepalive:0-65535> <hold:0-65535> [~0]", "Set the keepalive and hold times"),

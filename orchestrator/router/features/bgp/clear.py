@@ -33,7 +33,7 @@ def _clear(scope: Scope, args: Args) -> str:
 
 
 def _clear_dampening(scope: Scope, args: Args) -> str:
-    scope.router.frr.ask(BGPD, "clear ip bgp dampening")
+    scope.bgp.release_dampened()
     return ""
 
 

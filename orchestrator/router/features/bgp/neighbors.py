@@ -11,6 +11,7 @@ from orchestrator.ios.features.bgp.checks import sent_communities
 from orchestrator.ios.features.bgp.peers import Options, Peer, peers
 from orchestrator.ios.features.bgp.process import CONFEDERATION, CONFEDERATION_PEERS, TIMERS
 from orchestrator.ios.features.interface import interfaces
+from orchestrator.ios.features.keychain import plain_text
 from orchestrator.ios.features.policy.route_map import clauses
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
@@ -66,7 +67,7 @@ def _addresses(router: Router) -> list[IPv4Interface | IPv6Interface]:
 
 def _password(args: Args) -> str:
     """Text that FRR could misread is replaced, in the same way at both ends."""
-    secret = str(args["secret"])
+    secret = plain_text(args["secret"], args.get("encryption"))
     plain = secret.isascii() and secret.replace("-", "").replace("_", "").isalnum()
     return secret if plain and len(secret) <= _MAX_PASSWORD else content_name(secret)
 

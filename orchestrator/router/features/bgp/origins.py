@@ -8,6 +8,7 @@ from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.features.static import static_routes
 from orchestrator.ios.tree import Config, Entry
 from orchestrator.router.features.bgp.lines import Lines
+from orchestrator.router.features.igp.members import source_networks
 from orchestrator.router.features.policy.compiler import Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.features.policy.live import LiveFacts
@@ -63,6 +64,7 @@ def _igp_metrics(lines: Lines, networks: set[Network], version: int) -> dict[str
 def _add_sources(lines: Lines, family: Entry, version: int) -> None:
     policy = lines.policy
     maps: dict[str, str] = {}
+    attached: list[Rule] = []
     for entry in family.all(*ios.REDISTRIBUTE):
         protocol = entry.key[1]
         if not _is_running(lines.router.config, entry):
@@ -72,6 +74,13 @@ def _add_sources(lines: Lines, family: Entry, version: int) -> None:
             maps[protocol] = policy.define(
                 [Rule(matches=(policy.match_routes(*selection, version),), call=name)]
             )
+        # For IPv4, IOS counts the networks that OSPF or RIP runs on among its routes.
+        included = protocol in ("ospf", "rip") if version == 4 else "include-connected" in entry.args
+        if included and protocol in _IGPS and "internal" in (ios.ospf_types(entry.args) or ["internal"]):
+            own = [PrefixRule(True, each) for each in source_networks(lines.router, protocol, version)]
+            attached += [Rule(matches=(policy.match_prefixes(own, version),), call=name)] if own else []
+    if attached:
+        maps.setdefault("connected", policy.define(attached))
     for protocol, name in maps.items():
         source = _SOURCES6.get(protocol, protocol) if version == 6 else protocol
         lines.add(version, f"redistribute {source}", f"route-map {name}")

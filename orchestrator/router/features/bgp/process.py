@@ -13,7 +13,7 @@ from orchestrator.router.features.bgp import table
 from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.bgp.neighbors import add_neighbors
 from orchestrator.router.features.bgp.origins import add_origins
-from orchestrator.router.features.policy.compiler import BGPD, Policy
+from orchestrator.router.features.policy.compiler import BGPD, Policy, Rule
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 from orchestrator.router.rib import Route
 
@@ -23,8 +23,6 @@ _DEFAULTS = (
     "no bgp suppress-duplicates",
     "bgp network import-check",
     "bgp conditional-advertisement timer 5",
-    # IOS keeps the older of two equal paths, which would make the choice a matter of timing.
-    "bgp bestpath compare-routerid",
     "bgp deterministic-med",
 )
 _SWITCHES = {
@@ -43,6 +41,7 @@ _VALUES = (
 class Bgp(Feature):
     _chosen_id: IPv4Address | None = None
     _question: Callable[[Policy], str] | None = None
+    _releases = 0
 
     @property
     def router_id(self) -> IPv4Address:
@@ -67,6 +66,10 @@ class Bgp(Feature):
         for version in (4, 6):
             _add_family(lines, family_of(process, version), version)
         add_neighbors(lines)
+        # IOS keeps the older of two equal paths, which would make the choice a matter of timing.
+        # This line also has bgpd choose anew, as it must once dampened routes are released.
+        dampening = [line.line for line in lines.settings if line.line.startswith("bgp dampening")]
+        lines.add(None, "bgp bestpath compare-routerid", undo="", basis=repr((dampening, self._releases)))
         if self._question:
             self._question(lines.policy)
         for family in ("ip", "ipv6"):
@@ -83,6 +86,12 @@ class Bgp(Feature):
         self.router.sync()
         self._question = None
         return define(Policy(self.router, BGPD))
+
+    def release_dampened(self) -> None:
+        self.router.frr.ask(BGPD, "clear ip bgp dampening")
+        self._releases += 1
+        self.router.changed()
+        self.router.sync()
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:
         return table.refine(self.router, routes, version)
@@ -129,6 +138,11 @@ def _add_family(lines: Lines, family: Entry, version: int) -> None:
         only = f" {lines.policy.access_list(args['acl'])}" if "acl" in args else ""
         lines.add(version, f"distance {args['distance']} {source}{only}")
     add_origins(lines, family, version)
+    if version == 4:
+        # bgpd applies these distances only as it installs a route, and a new table map has it install all.
+        backdoors = [entry.text for entry in family.all(families.NETWORK[4]) if "backdoor" in entry.args]
+        distances = [each.line for each in lines.settings if each.line.startswith("distance")]
+        lines.add(4, f"table-map {lines.policy.define([Rule()])}", basis=repr([*backdoors, *distances]))
 
 
 FEATURE = Bgp
