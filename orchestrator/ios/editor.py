@@ -90,7 +90,8 @@ class Editor:
         if footer and len(word) > len("exit-") and footer.startswith(word.lower()):
             self._frames.pop()
             return True
-        return False
+        # A line of the outer mode leaves a block early; the block's footer still follows.
+        return len(self._frames) > 1 and any(word == mode.footer for mode in grammar().modes.values())
 
     def _drop_removed_blocks(self) -> None:
         """Another session may have removed a block that this one has open."""

@@ -142,6 +142,7 @@ def _heads():
 OPENERS = {
     "interface": "interface Gi0/0",
     "line": "line vty 0 4",
+    "ip access-list extended": "ip access-list extended WEB",
     "router bgp": "router bgp 1\nneighbor 10.0.0.2 remote-as 1",
     "address-family": "address-family ipv4",
 }
