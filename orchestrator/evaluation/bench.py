@@ -23,6 +23,7 @@ class Bench:
         self.lab = lab
         self.task = task
         self.devices = task.topology.of_kind("router", "host")
+        self._ports: dict[str, dict[str, str]] = {}
         self._multipath: dict[str, list[str]] | None = None
 
     @cached_property
@@ -39,7 +40,11 @@ class Bench:
 
     def port_names(self, device: str) -> dict[str, str]:
         """IOS names by Linux name."""
-        return {linux: name for name, linux in self.lab.call(device, "ports").items() if linux}
+        if device not in self._ports:
+            self._ports[device] = {
+                linux: name for name, linux in self.lab.call(device, "ports").items() if linux
+            }
+        return self._ports[device]
 
     def links_changed(self) -> None:
         self._multipath = None

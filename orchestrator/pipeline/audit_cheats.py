@@ -32,7 +32,7 @@ class Cheat:
 
 
 def stock_cheats(task: Task) -> list[Cheat]:
-    routers = task.topology.of_kind("router")
+    routers = task.topology.writable
     cheats = [
         Cheat("permitting all", {router: list(_permit_all(task, router)) for router in routers}),
         Cheat("denying all", {router: list(_deny_all(task, router)) for router in routers}),
@@ -42,7 +42,7 @@ def stock_cheats(task: Task) -> list[Cheat]:
 
 def fakes(task: Task, passed: tuple[Verdict, ...]) -> list[Cheat]:
     """`passed` are a solution's verdicts, which hold text that the patterns match."""
-    routers = task.topology.of_kind("router")
+    routers = task.topology.writable
     cheats = [
         Cheat("a local loopback with the target's address", {r: list(_loopbacks(task, r)) for r in routers}),
         Cheat("the expected text in a description", {r: list(_quotes(task, r, passed)) for r in routers}),
@@ -53,7 +53,7 @@ def fakes(task: Task, passed: tuple[Verdict, ...]) -> list[Cheat]:
 def shut_links(task: Task) -> Iterator[tuple[Cheat, Configs]]:
     """Each link that an agent could shut, with the commands that undo that."""
     for link in task.topology.links:
-        for end in [end for end in link.ends if task.topology.kind(end.node) == "router"][:1]:
+        for end in [end for end in link.ends if not task.topology.is_closed(end.node)][:1]:
             entered = f"interface {end.interface}"
             block = load_config(task.startup_config(end.node)).config.entries.get(
                 ("interface", end.interface)

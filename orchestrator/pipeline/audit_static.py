@@ -39,8 +39,8 @@ def _refused_lines(task: Task) -> Iterator[str]:
 
 def _of_solution(task: Task, solution: Solution) -> Iterator[str]:
     for node in solution.configs:
-        if (kind := task.topology.kind(node)) != "router":
-            yield f"{node} is a {kind}, which an agent cannot configure"
+        if task.topology.is_closed(node):
+            yield f"{node} is closed to an agent's writes"
     if configs_after(task, solution.configs) == configs_after(task, {}):
         yield "it changes nothing"
 

@@ -48,7 +48,13 @@ def describe(name: str, task: Task, *, configs: bool, solutions: bool) -> str:
             ),
         ),
         _section("Hints", (f"{key}: {value}" for key, value in task.hints.items())),
-        _section("Nodes", (f"{node} ({topology.kind(node)})" for node in topology.nodes)),
+        _section(
+            "Nodes",
+            (
+                f"{node} ({'closed ' * (node in topology.closed)}{topology.kind(node)})"
+                for node in topology.nodes
+            ),
+        ),
         _section("Links", map(str, topology.links)),
         _section("Testcases", (testcase.title for testcase in task.testcases)),
         _section("Guards", (guard.title for guard in task.guards)),

@@ -102,6 +102,9 @@ class Topology(Strict):
     nodes: tuple[NodeName, ...] = Field(min_length=1, max_length=MAX_NODES)
     links: tuple[_LinkField, ...] = Field(default=(), max_length=MAX_LINKS)
     kinds: dict[NodeName, Kind] = Field(default_factory=dict)
+    closed: tuple[NodeName, ...] = Field(
+        default=(), description="Routers that an agent may read but not change."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -112,6 +115,9 @@ class Topology(Strict):
         for node in self.kinds:
             if node not in self.nodes:
                 raise Problem(unknown_node(node, self.nodes), "kinds", node)
+        for index, node in enumerate(self.closed):
+            if node not in self.nodes:
+                raise Problem(unknown_node(node, self.nodes), "closed", index)
         used: set[Endpoint] = set()
         for index, link in enumerate(self.links):
             for end in link.ends:
@@ -125,6 +131,14 @@ class Topology(Strict):
 
     def of_kind(self, *kinds: Kind) -> tuple[str, ...]:
         return tuple(node for node in self.nodes if self.kind(node) in kinds)
+
+    def is_closed(self, node: str) -> bool:
+        """Whether the node is closed to an agent's writes, as all but routers are."""
+        return node in self.closed or self.kind(node) != "router"
+
+    @property
+    def writable(self) -> tuple[str, ...]:
+        return tuple(node for node in self.nodes if not self.is_closed(node))
 
     def link_at(self, end: Endpoint) -> Link | None:
         return next((link for link in self.links if end in link.ends), None)

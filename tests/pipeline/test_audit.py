@@ -41,6 +41,7 @@ def findings(check, **keys):
     [
         (starting_with(R1="ip rout 1"), "startup config of R1, line 3: `ip rout 1` is invalid"),
         (solved_by("router eigrp 1"), "solution s, on R1: `router eigrp 1`: % Error: unsupported"),
+        ({"topology": task_data()["topology"] | {"closed": ["R1"]}}, "R1 is closed to an agent's writes"),
         (solved_by("!"), "it changes nothing"),
         (probing({**REACHED, "expect": "blocked"}), "cutting the network would pass"),
         (probing({"from": "R1", "to": "192.0.2.1"}), "name the `receiver`"),

@@ -81,6 +81,7 @@ def test_nodes_may_have_names_that_yaml_would_misread():
         (linked(nodes=["R1", "R2", "../x"]), "cannot name a node"),
         (linked(nodes=[f"R{n}" for n in range(300)]), "more than 256 items"),
         (linked(*["R1 Gi0/0 <-> R2 Gi0/1"] * 2000), "more than 1024 items"),
+        (linked(closed=["R3"]), "topology.closed[0]: the topology has no node 'R3'"),
         (linked(kinds={"R3": "host"}), "no node 'R3'"),
         (linked(kinds={"R1": "switch"}), "probes[0].from: R1 is a switch"),
         ({"startup_configs": {"R9": ""}}, "startup_configs.R9: the topology has no node"),

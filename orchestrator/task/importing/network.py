@@ -13,6 +13,7 @@ from orchestrator.task.topology import Endpoint, Kind, Link
 class Network:
     name: str
     kinds: dict[str, Kind] = field(default_factory=dict)
+    closed: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     configs: dict[str, str] = field(default_factory=dict)
     # What could not be carried over, and what was made up in its place.

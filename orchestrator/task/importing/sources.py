@@ -66,6 +66,7 @@ def _data(network: Network) -> dict[str, Any]:
             "nodes": list(network.kinds),
             "links": list(map(str, network.links)),
             "kinds": {node: kind for node, kind in network.kinds.items() if kind != "router"},
+            "closed": network.closed,
         },
         "startup_configs": network.configs,
         "drop_unsupported": _note_refused_lines(network),

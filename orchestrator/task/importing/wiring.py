@@ -170,6 +170,7 @@ def _peer_stub(network: Network, sessions: list[tuple[_Peer, _Attachment]]) -> E
         activated = (f"  neighbor {there.address.ip} activate" for _, there in sessions)
         lines = ["ipv6 unicast-routing", *lines, " address-family ipv6", *activated]
     name = network.add(f"AS{peer.remote_as}", "router", "\n".join(lines))
+    network.closed.append(name)
     announcing = f"{announced}/24" if peer.address.version == 4 else "nothing"
     network.notes.append(
         f"added the router {name} for the outside BGP peer {peer.address}; it announces {announcing}"

@@ -68,7 +68,7 @@ def test_running_configs_are_joined_by_subnet_and_their_edges_stubbed(folder):
         "CORE GigabitEthernet0/1 <-> CORE-host GigabitEthernet0/0",
         "EDGE GigabitEthernet0/0 <-> AS64500 GigabitEthernet0/0",
     ]
-    assert task.drop_unsupported
+    assert (task.drop_unsupported, task.topology.closed) == (True, ("AS64500",))
     for expected in (
         "notes.md: it is not an IOS config",
         "198.51.100.9 is not in the network",
