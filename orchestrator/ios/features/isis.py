@@ -189,7 +189,7 @@ ALL_PADDING = Command(ISIS, "hello padding", "Pad hellos to the MTU", keeps="no"
 
 SHOW_NEIGHBORS = show("isis neighbors [detail]", "IS-IS's neighbours")
 SHOW_CLNS_NEIGHBORS = show("clns (neighbors | is-neighbors) [detail]", "IS-IS's neighbours")
-SHOW_INTERFACES = show("clns interface [<interface:interface>]", "IS-IS's interfaces")
+SHOW_INTERFACES = show("clns interface [<name:interface>]", "IS-IS's interfaces")
 SHOW_DATABASE = show(
     "isis database {<level:level-1|level-2|l1|l2> | detail | verbose | <lsp:word>}", "The LSPs"
 )
@@ -200,7 +200,7 @@ CLEAR = Command(EXEC, "clear (isis * | clns (neighbors | is-neighbors))", "Resta
 
 MODES = [Mode(ISIS, "config-router"), Mode(_FAMILY, "config-router-af", "exit-address-family")]
 VALUES = {"net": Value("XX.XXXX. ... .XXX.XX", _parse_net, ("49.0001.0000.0000.0001.00",))}
-_COMMANDS = [
+COMMANDS = [
     *(ROUTER, FAMILY, NET, IS_TYPE, AREA_MODE, AREA_CHAIN, AREA_PASSWORD, METRIC_STYLE, DEFAULT_METRIC),
     *(OVERLOAD, IGNORE_ATTACHED, HOSTNAME, SUMMARY, REDISTRIBUTE, DEFAULT_ROUTE, MULTI_TOPOLOGY, ALL_PADDING),
     *(MEMBER, MEMBER6, CIRCUIT_TYPE, POINT_TO_POINT, METRIC, PRIORITY, HELLO, MULTIPLIER, CSNP),
@@ -225,7 +225,11 @@ _COMMANDS = [
         rank=601,
     ),
     *unsupported(ISIS, ["redistribute isis ip"], "Leaking IS-IS routes into level 1"),
-    *unsupported((ISIS, _FAMILY), ["distance", "distribute-list"], "An IS-IS distance or distribute list"),
+    *unsupported(
+        (ISIS, _FAMILY),
+        ["distance", "distribute-list", "maximum-paths"],
+        "An IS-IS distance, filter or path limit",
+    ),
     *unsupported(
         (ISIS, _FAMILY),
         [

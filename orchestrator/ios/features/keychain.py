@@ -70,5 +70,7 @@ COMMANDS = [
     STRING,
     ALGORITHM,
     SHOW_CHAINS,
+    # Without a `key` of its own, the mode would read `key 2` as short for `key-string 2`.
+    *unsupported(_KEY, ["key config-key"], "Encrypting stored keys"),
     *unsupported(_KEY, ["accept-lifetime", "send-lifetime"], "A key's lifetime", harmless_no=True),
 ]

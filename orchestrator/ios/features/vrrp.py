@@ -1,10 +1,10 @@
 """VRRP: version 2 in lines on the interface, version 3 in address families."""
 
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv6Address
+from ipaddress import IPv4Address
 from typing import Any
 
-from orchestrator.ios.command import GLOBAL, Command, Mode, Parsed, Rejected, Unsupported, show, unsupported
+from orchestrator.ios.command import GLOBAL, Command, Mode, Parsed, Rejected, show, unsupported
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import unless_default
 from orchestrator.ios.features.interface import IFACE, Interface, edited_interface, interfaces
@@ -21,7 +21,7 @@ class Group:
     number: int
     version: int
     # The primary one first.
-    addresses: tuple[IPv4Address | IPv6Address, ...]
+    addresses: tuple[IPv4Address, ...]
     priority: int
     preempt: bool
     milliseconds: int
@@ -49,7 +49,7 @@ def _group(interface: Interface, number: int, version: int, block: Block) -> Gro
         interface,
         number,
         version,
-        tuple(entry.args.get("address") or entry.args["prefix"].ip for entry in addresses),
+        tuple(entry.args["address"] for entry in addresses),
         block.value(PRIORITY if version == 2 else PRIORITY3, "priority", DEFAULT_PRIORITY),
         not block.denies(PREEMPT) and not block.denies(PREEMPT3),
         block.value(TIMERS3, "ms", seconds * 1000),
@@ -72,15 +72,11 @@ def _check_ethernet(edit: Edit) -> None:
 
 
 def _check_address(edit: Edit, parsed: Parsed) -> Parsed:
-    address = parsed.args["prefix"].ip if "prefix" in parsed.args else parsed.args.get("address")
-    if edit.negated or address is None:
-        return parsed
-    family = edit.path[-1].args.get("family", "ipv4")
+    address = parsed.args.get("address")
     if (
-        address.is_multicast
-        or address.is_unspecified
-        or address.is_loopback
-        or family != f"ipv{address.version}"
+        address
+        and not edit.negated
+        and (address.is_multicast or address.is_unspecified or address.is_loopback or address.is_reserved)
     ):
         raise Rejected(f"% {address} is not a valid virtual address")
     return parsed
@@ -91,10 +87,6 @@ def _check_family(edit: Edit, parsed: Parsed) -> Parsed:
         if edit.config.value(VERSION, "version") != "v3":
             raise Rejected("% An address family needs `fhrp version vrrp v3`")
         _check_ethernet(edit)
-        if any(
-            e.args["group"] == parsed.args["group"] and e.key != parsed.key for e in edit.block.all(FAMILY)
-        ):
-            raise Unsupported("One VRRP group number in both address families")
     return parsed
 
 
@@ -133,7 +125,7 @@ _CLASSIC = (ADDRESS, SECONDARY, TIMERS, PREEMPT, PRIORITY, SHUTDOWN)
 
 FAMILY = Command(
     IFACE,
-    f"{_GROUP} address-family <family:ipv4|ipv6>",
+    f"{_GROUP} address-family ipv4",
     "Configure a group of version 3",
     enters=_FAMILY,
     rank=620,
@@ -150,7 +142,7 @@ PREEMPT3 = Command(_FAMILY, _PREEMPT, _TAKE_OVER, keeps="no")
 PRIORITY3 = Command(_FAMILY, "priority ^ <priority:1-254>", "Set the priority", store=_USUAL_PRIORITY)
 ADDRESS3 = Command(
     _FAMILY,
-    "address (<address:ipv4> | <address:ipv6> | <prefix:address6>) ^ [primary | secondary]",
+    "address <address:ipv4> ^ [primary | secondary]",
     "Add a virtual address",
     prepare=_check_address,
 )
@@ -162,7 +154,7 @@ SHOW = show(
 )
 
 MODES = [Mode(_FAMILY, "config-if-vrrp", "exit-vrrp")]
-_COMMANDS = [
+COMMANDS = [
     VERSION,
     *_CLASSIC,
     *(FAMILY, TIMERS3, PREEMPT3, PRIORITY3, ADDRESS3, SHUTDOWN3, SHOW),
@@ -171,6 +163,7 @@ _COMMANDS = [
     Command(IFACE, _GROUP, "With `no`, remove a group", store=_remove_group, remove=_remove_group),
     *unsupported(IFACE, [f"{_GROUP} authentication"], "VRRP authentication", harmless_no=True),
     *unsupported(IFACE, [f"{_GROUP} track"], "Object tracking", harmless_no=True),
+    *unsupported(IFACE, [f"{_GROUP} address-family ipv6"], "VRRP for IPv6", enters=_FAMILY),
     *unsupported(_FAMILY, ["track"], "Object tracking", harmless_no=True),
     *unsupported(
         IFACE,

@@ -120,7 +120,7 @@ PASSIVE = Command(
     remove=_set_passive,
 )
 MAXIMUM_PATHS = Command(
-    ALL_MODES,
+    (OSPF, RIP, *OSPF6_MODES),
     "maximum-paths ^ <paths:1-32>",
     "Set how many equal paths are used",
     rank=610,

@@ -118,7 +118,6 @@ def _isis_name(process: Entry) -> str:
 def _isis(router: Router, process: Entry) -> Iterator[str]:
     yield from _heading(_isis_name(process), [])
     yield f"  Redistributing: {', '.join([*_sources(process.all(isis.REDISTRIBUTE)), _isis_name(process)])}"
-    yield _paths(process)
     yield "  Routing for Networks:"
     yield from (f"    {each.name}" for each in isis_members(router.config, 4) if each.entry.has(isis.MEMBER))
     yield from _ending(router, process, "isis", 115, None)

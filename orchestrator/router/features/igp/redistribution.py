@@ -8,6 +8,7 @@ from orchestrator.ios.features import isis, ospfv3
 from orchestrator.ios.features.ospf import process as ospf
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Config, Entry
+from orchestrator.router.features.bgp.table import redistributed
 from orchestrator.router.features.igp.members import source_networks
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.matches import has_type
@@ -87,9 +88,9 @@ class Redistribution:
         if types := _ospf_types(entry):
             match = policy.match_routes(repr(types), lambda route: has_type(route, types), self.version)
             return then(policy, [Rule(matches=(match,))], rules)
-        if source_of(entry) == "bgp" and not _takes_internal_bgp(policy.router.config):
-            match = policy.match_routes("iBGP", lambda route: route.kind == "type internal", self.version)
-            return [Rule(False, (match,)), *rules]
+        if source_of(entry) == "bgp":
+            match = policy.match_routes(*redistributed(policy.router.config), self.version)
+            return then(policy, [Rule(matches=(match,))], rules)
         return rules
 
     def _of_connected(self, entries: list[Entry]) -> Iterator[Rule]:
@@ -147,8 +148,3 @@ def _source_runs(config: Config, entry: Entry, version: int) -> bool:
     if source_of(entry) == "isis":
         return any(each.args.get("tag") == named for each in config.all(isis.ROUTER))
     return source_of(entry) != "bgp" or ("router", "bgp", named) in config.entries
-
-
-def _takes_internal_bgp(config: Config) -> bool:
-    processes = (entry for entry in config.entries.values() if entry.key[:2] == ("router", "bgp"))
-    return any(line.text == "bgp redistribute-internal" for process in processes for line in process.walk())

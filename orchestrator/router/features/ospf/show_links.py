@@ -37,7 +37,7 @@ def neighbour_details(found: list[Neighbour]) -> str:
         f"    In the area {area_text(each.area)} via interface {each.interface}\n"
         f"    Neighbor priority is {each.priority}, State is {each.state}, {each.changes} state changes\n"
         f"    DR is {each.dr} BDR is {each.bdr}\n"
-        f"    Options is 0x{each.options:X} in Hello\n"
+        f"    Options is 0x{each.options:X}\n"
         f"    Dead timer due in {clock(each.dead_seconds)}\n"
         f"    Neighbor is up for {clock(each.up_seconds)}"
         for each in found

@@ -102,9 +102,7 @@ def _show_interfaces(session: Session, args: Args) -> str:
     lines = (
         [f"Interface    PID   Area            {column:<10} Cost  State Nbrs F/C"] if "brief" in args else []
     )
-    for link in (
-        each for each in links(router.config, block) if args.get("name", each.name) == each.name
-    ):
+    for link in (each for each in links(router.config, block) if args.get("name", each.name) == each.name):
         live: dict[str, Any] = states.get(device_of(router, link), {})
         status, index = (
             state.interface_state(router, link, live.get("ospf6InterfaceState", "")),

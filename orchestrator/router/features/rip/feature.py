@@ -8,6 +8,7 @@ from orchestrator.ios.features import rip as ios
 from orchestrator.ios.features.igp.process import MAXIMUM_PATHS, is_passive
 from orchestrator.ios.features.interface import Interface
 from orchestrator.ios.features.keychain import keys_of
+from orchestrator.ios.features.policy.prefix_list import PrefixRule, prefix_rules
 from orchestrator.ios.tree import Entry
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import on_interface, stand_in, under
@@ -45,14 +46,19 @@ class Rip(Feature):
             for each in members
             if each not in quiet or (each.kind != "Loopback" and process.has(ios.NEIGHBOR))
         ]
-        device = self.router.links.device
+        device, summaries = self.router.links.device, Summaries(policy, process, speaking)
         # Filters first, so that nothing gets out before they are in place.
         lines = [
             *_options(process),
             *_distances(policy, process),
             *self._lists(policy, process),
             *(each for interface in members for each in self._interface(process, interface)),
-            *Summaries(policy, process, speaking).settings(),
+            *(
+                each
+                for interface in members
+                for each in self._outbound(policy, process, interface, summaries)
+            ),
+            *summaries.settings(),
             *(_line(f"passive-interface {device(each.name)}") for each in quiet),
             *(_line(f"network {device(each.name)}") for each in members),
             *_redistribution(policy, process),
@@ -66,7 +72,7 @@ class Rip(Feature):
 
         for entry in process.all(ios.DISTRIBUTE_LIST):
             args = entry.args
-            if "source" not in args:
+            if "source" not in args and not {"prefix_list", "out", "interface"} <= set(args):
                 which = (
                     policy.access_list(args["acl"])
                     if "acl" in args
@@ -79,6 +85,22 @@ class Rip(Feature):
             # Inbound, ripd adds the offset in place of the hop.
             offset = min(args["offset"] + (args["direction"] == "in"), INFINITY)
             yield _line(f"offset-list {name} {args['direction']} {offset}{place(entry)}")
+
+    def _outbound(
+        self, policy: Policy, process: Entry, interface: Interface, summaries: Summaries
+    ) -> Iterator[Setting]:
+        """An interface has one outbound prefix list, for its summaries and for the user's."""
+        lists = (entry.args for entry in process.all(ios.DISTRIBUTE_LIST) if "out" in entry.args)
+        name = next(
+            (args.get("prefix_list") for args in lists if args.get("interface") == interface.name), None
+        )
+        own = prefix_rules(self.router.config, name, 4) if name else []
+        if (first := summaries.held_back(interface)) or own:
+            rules = first + (own or [PrefixRule(True, IPv4Network("0.0.0.0/0"), le=32)])
+            device = self.router.links.device(interface.name)
+            yield _line(
+                f"distribute-list prefix {policy.prefixes(rules, 4)} out {device}", slot=f"out {device}"
+            )
 
     def _interface(self, process: Entry, interface: Interface) -> Iterator[Setting]:
         line, entry = on_interface(self.router, RIPD, interface.name), interface.entry

@@ -1,11 +1,12 @@
 """Automatic and manual summaries, which ripd lacks.
 
-A route map on each interface holds back what a summary covers. The summaries themselves follow ripd's
+A prefix list on each interface holds back what a summary covers. The summaries themselves follow ripd's
 table: each is a route of ripd's own, which only the interfaces that want it let out.
 """
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from ipaddress import IPv4Network
 
 from orchestrator.ios.features import rip as ios
@@ -15,8 +16,9 @@ from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Entry
 from orchestrator.ios.values import classful
 from orchestrator.router.features.igp.common import under
-from orchestrator.router.features.igp.redistribution import match_exactly, match_rules, subnet_rules, within
-from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.igp.redistribution import subnet_rules, within
+from orchestrator.router.features.policy.compiler import Policy
+from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.rip.table import INFINITY, RIPD, Held, held
 from orchestrator.router.frr import Setting
@@ -31,33 +33,45 @@ def sent_versions(process: Entry, interface: Interface) -> list[int]:
 class Summaries:
     def __init__(self, policy: Policy, process: Entry, speaking: list[Interface]) -> None:
         self.policy, self.process, self.speaking = policy, process, speaking
+        # The metric of each summary that an interface sends.
+        self._sent: dict[str, dict[IPv4Network, int]] = {each.name: {} for each in speaking}
+        self._own: list[IPv4Network] = []
+        if any(self._is_automatic(each) or _manual(each) for each in speaking):
+            facts = policy.router.feature(LiveFacts).watch("RIP summaries", self._read)
+            for name, prefix, metric, exists in map(json.loads, facts):
+                self._sent[name][IPv4Network(prefix)] = metric
+                self._own += [] if exists else [IPv4Network(prefix)]
+
+    def held_back(self, interface: Interface) -> list[PrefixRule]:
+        """The start of the interface's outbound prefix list."""
+        if interface.name not in self._sent:
+            return []
+        rules = [PrefixRule(True, each) for each in self._own if each not in self._sent[interface.name]]
+        rules += [rule for summary in _manual(interface) for rule in within(summary)]
+        major = _major(interface)
+        for rule in subnet_rules() if self._is_automatic(interface) else ():
+            block = IPv4Network(rule.prefix)
+            others = sorted(block.address_exclude(major)) if major.subnet_of(block) else [block]
+            rules += [replace(rule, prefix=other) for other in others]
+        return [replace(rule, permit=False) for rule in rules]
 
     def settings(self) -> Iterator[Setting]:
-        if not any(self._is_automatic(each) or _manual(each) for each in self.speaking):
+        line = under(RIPD, "router rip")
+        yield from (line(f"route {prefix}") for prefix in self._own)
+        if any(entry.args["direction"] == "out" for entry in self.process.all(ios.OFFSET)):
             return
-        router, line = self.policy.router, under(RIPD, "router rip")
-        wanted = [json.loads(each) for each in router.feature(LiveFacts).watch("RIP summaries", self._read)]
-        own = sorted({IPv4Network(prefix) for _, prefix, _, exists in wanted if not exists})
-        for interface in self.speaking:
-            rules = [
-                Rule(True, (match_exactly(self.policy, [IPv4Network(prefix)], 4),), (f"set metric {metric}",))
-                for name, prefix, metric, _ in wanted
-                if name == interface.name
-            ]
-            covered = [*(PrefixRule(True, prefix) for prefix in own), *self._covered(interface)]
-            name = self.policy.define([*rules, Rule(False, (match_rules(self.policy, covered),)), Rule()])
-            device = router.links.device(interface.name)
-            yield line(f"route-map {name} out {device}", slot=f"out {device}")
-        yield from (line(f"route {prefix}") for prefix in own)
+        # Ripd sends its own routes at 1, so an offset makes up the metric of what they stand for.
+        for name, sent in self._sent.items():
+            if far := {prefix: metric for prefix, metric in sent.items() if metric > 1}:
+                acl, device = content_name(sorted(far)), self.policy.router.links.device(name)
+                for index, prefix in enumerate(sorted(far), 1):
+                    yield Setting(
+                        RIPD, (), f"access-list {acl} seq {index} permit {prefix} exact-match", late=True
+                    )
+                yield line(f"offset-list {acl} out {min(far.values()) - 1} {device}")
 
     def _is_automatic(self, interface: Interface) -> bool:
         return not self.process.denies(ios.AUTO_SUMMARY) or sent_versions(self.process, interface) == [1]
-
-    def _covered(self, interface: Interface) -> list[PrefixRule]:
-        rules = [rule for summary in _manual(interface) for rule in within(summary)]
-        if self._is_automatic(interface):
-            rules += [PrefixRule(False, _major(interface), le=32), *subnet_rules()]
-        return rules
 
     def _read(self) -> list[str]:
         """For each interface and summary: its metric, and whether ripd has that route anyway."""

@@ -27,7 +27,7 @@ def held(router: Router) -> list[Held]:
         Held(
             IPv4Network(prefix),
             origin,
-            IPv4Address(hop),
+            IPv4Address(hop if origin == "n" else 0),
             int(metric),
             int(minutes or 0) * 60 + int(seconds or 0),
         )

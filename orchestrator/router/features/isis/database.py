@@ -1,0 +1,59 @@
+"""What isisd knows, read from its text: its JSON keeps only one of each repeated field."""
+
+import re
+from dataclasses import dataclass
+from ipaddress import ip_address, ip_network
+
+from orchestrator.router.device import Router
+from orchestrator.router.rib import Network, Path
+
+ISISD = "isisd"
+_LEVEL = re.compile(r"IS-IS Level-(\d) link-state database")
+_HEADER = re.compile(r"(\S+)\.(\w\w-\w\w) +(\*?) +\d+ +0x(\w+) +0x(\w+) +\(? *(\d+)\)? +(\d/\d/\d)")
+_REACH = re.compile(r"Reachability: (\S+/\d+) \(Metric: (\d+)")
+_ROUTE = re.compile(r" (\S+/\d+)? +(\d+)? +(\w+) +([0-9a-f]*[.:]\S+)")
+
+
+@dataclass(frozen=True)
+class Lsp:
+    level: int
+    system: str
+    suffix: str
+    own: bool
+    sequence: str
+    checksum: str
+    holdtime: int
+    flags: str
+    lines: list[str]
+
+    @property
+    def prefixes(self) -> list[Network]:
+        return [ip_network(match[1], strict=False) for line in self.lines if (match := _REACH.search(line))]
+
+
+def lsps(router: Router) -> list[Lsp]:
+    found: list[Lsp] = []
+    level = 0
+    for line in router.frr.ask(ISISD, "show isis database detail").splitlines():
+        if heading := _LEVEL.match(line):
+            level = int(heading[1])
+        elif head := _HEADER.match(line):
+            found.append(
+                Lsp(level, head[1], head[2], bool(head[3]), head[4], head[5], int(head[6]), head[7], [])
+            )
+        elif found and line.startswith("  ") and ":" in line:
+            found[-1].lines.append(line.strip())
+    return found
+
+
+def level_routes(router: Router, level: int) -> dict[Network, tuple[int, list[Path]]]:
+    """The metric and the paths of each route that one level has learned."""
+    found: dict[Network, tuple[int, list[Path]]] = {}
+    paths: list[Path] = []
+    for line in router.frr.ask(ISISD, f"show isis route level-{level}").splitlines():
+        if (row := _ROUTE.match(line)) and (name := router.links.name_of(row[3])):
+            if row[1]:
+                paths = []
+                found[ip_network(row[1])] = (int(row[2]), paths)
+            paths.append(Path(ip_address(row[4]), name, ((ip_address(row[4]), name),)))
+    return found

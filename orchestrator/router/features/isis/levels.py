@@ -1,0 +1,164 @@
+"""What IS-IS advertises besides its links: other sources, passive interfaces, level 1's routes, summaries.
+
+Isisd neither passes level 1's routes to level 2 nor summarises. So each such route is copied into the
+kernel, from where isisd can redistribute it.
+"""
+
+import json
+from collections.abc import Iterator
+from ipaddress import ip_address, ip_network
+
+from orchestrator.ios.command import Command
+from orchestrator.ios.features import isis as ios
+from orchestrator.ios.features.igp.process import is_passive
+from orchestrator.ios.features.interface import Interface
+from orchestrator.ios.features.ospf.area import prefix_of
+from orchestrator.ios.tree import Block, Entry
+from orchestrator.router.features.igp.common import discard_route
+from orchestrator.router.features.igp.kernel import Kernel
+from orchestrator.router.features.igp.members import isis_members, networks_of
+from orchestrator.router.features.igp.redistribution import Redistribution, match_exactly, match_rules, within
+from orchestrator.router.features.isis.database import level_routes, lsps
+from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.rib import Network, Path, Route
+
+DISTANCE = 115
+CODES = {(4, 1): "i L1", (4, 2): "i L2", (6, 1): "I1", (6, 2): "I2"}
+_USUAL_METRIC = 10
+
+
+def levels_named(text: str) -> set[int]:
+    return {int(part) for part in text.split("-") if part.isdigit()}
+
+
+def levels_of(process: Entry, interface: Interface | None = None) -> set[int]:
+    own = levels_named(process.value(ios.IS_TYPE, "type", "1-2"))
+    narrowed = (
+        own & levels_named(interface.entry.value(ios.CIRCUIT_TYPE, "type", "1-2")) if interface else own
+    )
+    return narrowed or own
+
+
+def at_level(block: Block, command: Command, level: int) -> Entry | None:
+    """A line for that level goes before one for both."""
+    fitting = (each for each in block.all(command) if level in levels_named(each.args.get("level", "1-2")))
+    return max(fitting, key=lambda each: "level" in each.args, default=None)
+
+
+def capped(process: Entry, metric: int) -> int:
+    return metric if process.value(ios.METRIC_STYLE, "style") == "wide" else min(metric, ios.NARROW_MOST)
+
+
+def metric_of(process: Entry, interface: Interface, level: int) -> int:
+    if is_passive(process, interface.name):
+        return 0
+    entry = at_level(interface.entry, ios.METRIC, level) or at_level(process, ios.DEFAULT_METRIC, level)
+    return capped(process, entry.args["value"] if entry else _USUAL_METRIC)
+
+
+def is_silent(process: Entry, interface: Interface) -> bool:
+    """Such an interface's networks are redistributed, so that a summary can stand for them."""
+    return interface.kind == "Loopback" or is_passive(process, interface.name)
+
+
+class Advertised:
+    def __init__(self, policy: Policy, process: Entry, version: int) -> None:
+        self.policy, self.router, self.process, self.version = policy, policy.router, process, version
+        self.block = process if version == 4 else process.one(ios.FAMILY) or Block()
+        self.lifted = self._lift() if levels_of(process) == {1, 2} else {}
+
+    def rules(self, level: int) -> dict[str, list[Rule]]:
+        """By FRR's name for the source."""
+        entries = [
+            e for e in self.block.all(ios.REDISTRIBUTE) if level in levels_named(e.args.get("level", "2"))
+        ]
+        defaults = Redistribution(
+            self.policy, self.version, lambda e: {"metric": capped(self.process, e.args.get("metric", 0))}
+        )
+        found = defaults.rules(entries)
+        own, lifted = self._silent(level), self.lifted if level == 2 else {}
+        summaries = dict(self._summaries(level, own | lifted, set(found)))
+        for source, metrics in (("connected", own), ("kernel", lifted)):
+            if metrics:
+                found[source] = [*self._at_metrics(metrics), *found.get(source, ())]
+        if hidden := [
+            rule for entry in self._summary_lines(level) for rule in within(prefix_of(entry.parsed))
+        ]:
+            found = {
+                key: [Rule(False, (match_rules(self.policy, hidden),)), *rules]
+                for key, rules in found.items()
+            }
+        if summaries:
+            found["kernel"] = [*self._at_metrics(summaries), *found.get("kernel", ())]
+        return found
+
+    def _at_metrics(self, metrics: dict[Network, int]) -> Iterator[Rule]:
+        for metric in sorted(set(metrics.values())):
+            match = match_exactly(
+                self.policy, [key for key in metrics if metrics[key] == metric], self.version
+            )
+            yield Rule(matches=(match,), sets=(f"set metric {capped(self.process, metric)}",))
+
+    def _silent(self, level: int) -> dict[Network, int]:
+        return {
+            network: metric_of(self.process, each, level)
+            for each in isis_members(self.router.config, self.version)
+            # Level 2 hears of level 1's networks too.
+            if is_silent(self.process, each)
+            and self.router.links.is_up(each.name)
+            and level >= min(levels_of(self.process, each))
+            for network in networks_of(self.router, each, self.version)
+        }
+
+    def _lift(self) -> dict[Network, int]:
+        """The routes to the routers that speak level 1 alone."""
+
+        def read() -> list[str]:
+            known = lsps(self.router)
+            backbone = {lsp.system for lsp in known if lsp.level == 2}
+            wanted = {prefix for lsp in known if lsp.system not in backbone for prefix in lsp.prefixes}
+            wanted -= {prefix for lsp in known if lsp.own and lsp.level == 1 for prefix in lsp.prefixes}
+            return [
+                json.dumps([str(prefix), metric, [(str(path.next_hop), path.interface) for path in paths]])
+                for prefix, (metric, paths) in (level_routes(self.router, 1) if wanted else {}).items()
+                if prefix in wanted and prefix.version == self.version and prefix.prefixlen
+            ]
+
+        found = {}
+        for prefix, metric, hops in map(
+            json.loads, self.router.feature(LiveFacts).watch(f"level 1 {self.version}", read)
+        ):
+            paths = tuple(Path(ip_address(hop), name, ((ip_address(hop), name),)) for hop, name in hops)
+            route = Route(
+                ip_network(prefix), "isis", CODES[self.version, 1], DISTANCE, metric, paths, "00:00:00"
+            )
+            self.router.feature(Kernel).want_route(route)
+            found[route.prefix] = route.metric
+        return found
+
+    def _summary_lines(self, level: int) -> list[Entry]:
+        return [
+            each for each in self.block.all(ios.SUMMARY) if level in levels_named(each.args.get("level", "2"))
+        ]
+
+    def _summaries(
+        self, level: int, known: dict[Network, int], sources: set[str]
+    ) -> Iterator[tuple[Network, int]]:
+        """Those that cover some route, each with the least of their metrics."""
+        facts = self.router.feature(LiveFacts)
+
+        def read() -> list[str]:
+            return [str(route.prefix) for route in facts.table(4) if route.protocol in sources]
+
+        for entry in self._summary_lines(level):
+            summary = prefix_of(entry.parsed)
+            parts = dict.fromkeys(map(ip_network, facts.watch(f"level {level} sources", read)), 0) | known
+            if metrics := [
+                n for key, n in parts.items() if any(rule.covers(key) for rule in within(summary))
+            ]:
+                metric = entry.args.get("metric", min(metrics))
+                self.router.feature(Kernel).want_route(
+                    discard_route(summary, "isis", "i su", DISTANCE, metric)
+                )
+                yield summary, metric
