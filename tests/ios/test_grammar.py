@@ -56,8 +56,9 @@ def _same_but_for_blocks(before, after):
     """A command may open the block that it needs, and IOS leaves that block there."""
     old = set(before.splitlines())
     left = [line for line in after.splitlines() if line not in old]
-    # Naming options in `no redistribute` removes only those.
-    openers = ("router ", "ipv6 router ", "address-family ", "exit-address-family", "!", "redistribute ")
+    openers = ("router ", "ipv6 router ", "address-family ", "exit-address-family", "!")
+    # A `no` form that names the options of one of these removes only those.
+    openers += ("redistribute ", "area ", "default-information originate")
     return old <= set(after.splitlines()) and all(line.strip().startswith(openers) for line in left)
 
 

@@ -156,7 +156,8 @@ SUMMARY = Command(
 )
 REDISTRIBUTE = redistribute(
     (ISIS, _FAMILY),
-    f"<family:ip|~clns> | metric <metric:0-16777214> | metric-type <metric-type:internal|~external> | {_LEVELS} "
+    "<family:ip|~clns> | metric <metric:0-16777214> | metric-type "
+    f"<metric-type:internal|~external> | {_LEVELS} "
     "| include-connected",
 )
 DEFAULT_ROUTE = Command(
@@ -246,7 +247,8 @@ COMMANDS = [
     *unsupported(
         IFACE,
         [
-            "isis (advertise | tag | mesh-group | ipv6 | protocol | three-way-handshake | authentication send-only)"
+            "isis (advertise | tag | mesh-group | ipv6 | protocol | "
+            "three-way-handshake | authentication send-only)"
         ],
         "A rare IS-IS option",
     ),

@@ -58,7 +58,7 @@ def _group(interface: Interface, number: int, version: int, block: Block) -> Gro
 
 
 def _check_classic(edit: Edit, parsed: Parsed) -> Parsed:
-    if edit.negated:
+    if edit.negated != (parsed.command.keeps == "no"):
         return parsed
     if edit.config.value(VERSION, "version") == "v3":
         raise Rejected("% With `fhrp version vrrp v3`, a group is configured by `vrrp GROUP address-family`")
@@ -74,7 +74,7 @@ def _check_ethernet(edit: Edit) -> None:
 def _check_address(edit: Edit, parsed: Parsed) -> Parsed:
     address = parsed.args.get("address")
     if (
-        address
+        isinstance(address, IPv4Address)
         and not edit.negated
         and (address.is_multicast or address.is_unspecified or address.is_loopback or address.is_reserved)
     ):
@@ -87,6 +87,15 @@ def _check_family(edit: Edit, parsed: Parsed) -> Parsed:
         if edit.config.value(VERSION, "version") != "v3":
             raise Rejected("% An address family needs `fhrp version vrrp v3`")
         _check_ethernet(edit)
+    return parsed
+
+
+def _change_version(edit: Edit, parsed: Parsed) -> Parsed:
+    """The groups of the other version go."""
+    third = not edit.negated and parsed.args["version"] == "v3"
+    for each in interfaces(edit.config).values():
+        lines = (entry for entry in each.entry.entries.values() if entry.key[0] == "vrrp")
+        each.entry.discard(entry for entry in lines if (entry.command is FAMILY) != third)
     return parsed
 
 
@@ -108,7 +117,11 @@ _TAKE_OVER = "Take over from a master of lower priority"
 _USUAL_PRIORITY = unless_default(priority=DEFAULT_PRIORITY)
 
 VERSION = Command(
-    GLOBAL, "fhrp version vrrp ^ <version:v2|v3>", "Choose VRRP's version", store=unless_default(version="v2")
+    GLOBAL,
+    "fhrp version vrrp ^ <version:v2|v3>",
+    "Choose VRRP's version",
+    prepare=_change_version,
+    store=unless_default(version="v2"),
 )
 ADDRESS = _classic("ip ^ <address:ipv4>", "Set the virtual address", 1)
 SECONDARY = _classic("ip <address:ipv4> secondary", "Add a virtual address", 2)
@@ -149,7 +162,8 @@ ADDRESS3 = Command(
 SHUTDOWN3 = Command(_FAMILY, "shutdown", "Turn the group off")
 
 SHOW = show(
-    "vrrp {all | brief | detail | interface <interface:interface> | <interface:interface> | [group] <group:1-255>}",
+    "vrrp {all | brief | detail | interface <interface:interface> | "
+    "<interface:interface> | [group] <group:1-255>}",
     "VRRP's groups",
 )
 

@@ -56,12 +56,11 @@ class Vrrp(Feature):
         router, kernel = self.router, self.router.feature(Kernel)
         for group in (each for each in groups(router.config) if _runs(router, each)):
             device, port = _device(router, group), router.links.device(group.interface.name)
-            # Down until vrrpd has won, so that a backup never answers for the address.
             kernel.want(
                 f"link add {device} link {port} address {_mac(group).hex(':')} type macvlan mode bridge",
                 f"link del {device}",
             )
-            kernel.want(f"link set {device} addrgenmode none protodown on up")
+            kernel.want(f"link set {device} addrgenmode none up")
             for address in group.addresses:
                 kernel.want_address(address, device)
             line, head = on_interface(router, VRRPD, group.interface.name), f"vrrp {group.number}"
@@ -148,13 +147,16 @@ def _row(view: _View) -> str:
     name, owner = short_name(group.interface.name), view.priority == _OWNER
     if group.version == 2:
         return (
-            f"{name:<18} {group.number:<3} {view.priority:<3} {view.down_milliseconds:<5} {' Y' if owner else '':<3} "
+            f"{name:<18} {group.number:<3} {view.priority:<3} "
+            f"{view.down_milliseconds:<5} {' Y' if owner else '':<3} "
             f"{' Y' if group.preempt else '':<3} {view.state:<7} {view.master!s:<15} {group.addresses[0]}"
         )
     master = f"{view.master}{'(local)' if view.state == 'Master' else ''}"
     return (
-        f"  {name:<18} {group.number:>3} IPv4 {view.priority:>3} {0 if view.state == 'Master' else view.down_milliseconds:>5}  "
-        f"{'Y' if owner else 'N'}   {'Y' if group.preempt else 'N'}  {view.state.upper():<7} {master} {group.addresses[0]}"
+        f"  {name:<18} {group.number:>3} IPv4 {view.priority:>3} "
+        f"{0 if view.state == 'Master' else view.down_milliseconds:>5}  "
+        f"{'Y' if owner else 'N'}   {'Y' if group.preempt else 'N'}  "
+        f"{view.state.upper():<7} {master} {group.addresses[0]}"
     )
 
 
@@ -170,7 +172,10 @@ def _details(view: _View) -> Iterator[str]:
     yield f"  Preemption {'enabled' if group.preempt else 'disabled'}"
     yield f"  Priority is {view.priority}"
     if view.state != "Init":
-        yield f"  Master Router is {view.master}{' (local)' if view.state == 'Master' else ''}, priority is {view.master_priority}"
+        yield (
+            f"  Master Router is {view.master}{' (local)' if view.state == 'Master' else ''}, "
+            f"priority is {view.master_priority}"
+        )
         yield f"  Master Advertisement interval is {interval}"
         yield f"  Master Down interval is {view.down_milliseconds / 1000:.3f} sec"
     yield ""

@@ -84,7 +84,8 @@ ROUTER = Command(
 ROUTER_ID = Command(BOTH, "router-id ^ <id:ipv4>", "Set the router ID", rank=10, prepare=_check_router_id)
 MAX_METRIC = Command(
     BOTH,
-    "max-metric router-lsa ^ {~include-stub | ~summary-lsa | ~external-lsa | on-startup (<seconds:5-86400> | ~wait-for-bgp)}",
+    "max-metric router-lsa ^ {~include-stub | ~summary-lsa | ~external-lsa | "
+    "on-startup (<seconds:5-86400> | ~wait-for-bgp)}",
     "Turn transit traffic away",
     rank=20,
 )
@@ -154,7 +155,8 @@ DISTANCE = Command(
 )
 DISTANCES = Command(
     BOTH,
-    "distance ospf ^ {intra-area <intra-area:1-255> | inter-area <inter-area:1-255> | external <external:1-255>}",
+    "distance ospf ^ {intra-area <intra-area:1-255> | inter-area "
+    "<inter-area:1-255> | external <external:1-255>}",
     "Set the administrative distance of each type of route",
     rank=801,
     store=add_options,

@@ -96,7 +96,10 @@ def _rip(router: Router, process: Entry) -> Iterator[str]:
         timers(process)
     )
     yield f"  Redistributing: {', '.join([*_sources(process.all(rip.REDISTRIBUTE)), 'rip'])}"
-    yield f"  Default version control: send version {version or 1}, receive {f'version {version}' if version else 'any version'}"
+    yield (
+        f"  Default version control: send version {version or 1}, "
+        f"receive {f'version {version}' if version else 'any version'}"
+    )
     yield "    Interface             Send  Recv  Triggered RIP  Key-chain"
     for each in rip_members(router.config):
         if not ios.is_passive(process, each.name):
@@ -104,7 +107,9 @@ def _rip(router: Router, process: Entry) -> Iterator[str]:
                 " ".join(map(str, read(process, each))) for read in (sent_versions, taken_versions)
             )
             yield f"    {each.name:<21} {sent:<5} {taken:<20} {each.entry.value(rip.KEY_CHAIN, 'chain', '')}".rstrip()
-    yield f"  Automatic network summarization is {'not ' if process.denies(rip.AUTO_SUMMARY) else ''}in effect"
+    yield (
+        f"  Automatic network summarization is {'not ' if process.denies(rip.AUTO_SUMMARY) else ''}in effect"
+    )
     yield _paths(process)
     yield "  Routing for Networks:"
     yield from (f"    {entry.args['address']}" for entry in process.all(rip.NETWORK))

@@ -31,7 +31,10 @@ def match_exactly(policy: Policy, prefixes: Iterable[Network], version: int) -> 
 def match_rules(policy: Policy, rules: list[PrefixRule], version: int = 4) -> str:
     """With no rule, it matches nothing."""
     nothing = PrefixRule(False, ip_network("0.0.0.0/0" if version == 4 else "::/0"))
-    return f"match {'ip' if version == 4 else 'ipv6'} address prefix-list {policy.prefixes(rules or [nothing], version)}"
+    return (
+        f"match {'ip' if version == 4 else 'ipv6'} address prefix-list "
+        f"{policy.prefixes(rules or [nothing], version)}"
+    )
 
 
 def subnet_rules() -> list[PrefixRule]:

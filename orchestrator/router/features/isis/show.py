@@ -64,7 +64,8 @@ def _show_neighbours(session: Session, args: Args) -> str:
     lines = ["", "System Id       Type Interface     IP Address      State Holdtime Circuit Id"]
     for each in _adjacencies(session.router):
         lines.append(
-            f"{each.system:<15} {each.type:<4} {short_name(each.interface):<13} {each.detail('IPv4 Address(es)'):<15} "
+            f"{each.system:<15} {each.type:<4} {short_name(each.interface):<13} "
+            f"{each.detail('IPv4 Address(es)'):<15} "
             f"{each.state.upper():<5} {each.holdtime:<8} {each.detail('LAN id') or '00'}"
         )
         lines += [f"  Area Address(es): {each.detail('Area Address(es)')}"] if "detail" in args else []
@@ -150,7 +151,9 @@ def _interface_lines(router: Router, process: Entry, interface: Interface) -> It
             "" if is_point_to_point(interface) else f", Priority: {link_value(interface, 'priority', level)}"
         )
         yield f"    Level-{level} Metric: {metric_of(process, interface, level)}{priority}"
-        yield f"    Number of active level-{level} adjacencies: {sum(f'L{level}' in each.type for each in up)}"
+        yield (
+            f"    Number of active level-{level} adjacencies: {sum(f'L{level}' in each.type for each in up)}"
+        )
 
 
 def _show_interfaces(session: Session, args: Args) -> str:

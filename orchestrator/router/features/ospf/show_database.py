@@ -135,7 +135,10 @@ def _destination(lsa: Lsa) -> Iterator[str]:
         yield f"        Metric Type: {meaning}"
         yield "        MTID: 0"
         yield f"        Metric: {fields['metric']}"
-        yield f"        Forward Address: {fields.get('forwardAddress') or fields.get('nssaForwardAddress', state.NO_ADDRESS)}"
+        yield (
+            "        Forward Address: "
+            f"{fields.get('forwardAddress') or fields.get('nssaForwardAddress', state.NO_ADDRESS)}"
+        )
         yield f"        External Route Tag: {fields.get('externalRouteTag', 0)}"
     else:
         yield f"        MTID: 0         Metric: {fields['tos0Metric']}"

@@ -60,7 +60,10 @@ def full_of_all(link: Link, found: list[Neighbour]) -> tuple[list[Neighbour], in
 
 def headline(router: Router, link: Link) -> str:
     protocol = "up" if router.links.is_up(link.name) else "down"
-    return f"{link.name} is {'administratively down' if link.interface.shutdown else protocol}, line protocol is {protocol}"
+    return (
+        f"{link.name} is {'administratively down' if link.interface.shutdown else protocol}, "
+        f"line protocol is {protocol}"
+    )
 
 
 def network_type(link: Link) -> str:
@@ -78,7 +81,10 @@ def link_lines(link: Link, status: str, elected: list[str], found: list[Neighbou
         for title, who in zip(("Designated Router", "Backup Designated router"), elected, strict=True):
             yield f"  {title} (ID) {who}" if who else f"  No {title.lower()} on this network"
     hello = f"{1000 // link.multiplier} msec" if link.multiplier else link.hello
-    yield f"  Timer intervals configured, Hello {hello}, Dead {link.dead}, Wait {link.dead}, Retransmit {link.retransmit}"
+    yield (
+        f"  Timer intervals configured, Hello {hello}, Dead {link.dead}, "
+        f"Wait {link.dead}, Retransmit {link.retransmit}"
+    )
     if link.passive:
         yield "    No Hellos (Passive interface)"
     full, count = full_of_all(link, found)
@@ -95,7 +101,10 @@ def _describe(
     how = "Interface Enable" if link.interface.entry.has(ios_interface.MEMBER) else "Network Statement"
     yield headline(router, link)
     yield f"  Internet Address {link.addresses[0]}, Area {area_text(link.area)}, Attached via {how}"
-    yield f"  Process ID {process.args['process']}, Router ID {router_id(config, process)}, {network_type(link)}"
+    yield (
+        f"  Process ID {process.args['process']}, "
+        f"Router ID {router_id(config, process)}, {network_type(link)}"
+    )
     elected = [
         f"{live[f'{role}Id']}, Interface address {live[f'{role}Address']}" if f"{role}Id" in live else ""
         for role in ("dr", "bdr")
@@ -155,7 +164,8 @@ def _show_virtual_links(session: Session, args: Args) -> str:
             f"  Transit area {area_text(entry.args['area'])}, Cost of using {live.get('cost', 65535)}"
         )
         lines.append(
-            f"  Transmit Delay is {entry.args.get('transmit-delay', 1)} sec, State {'POINT_TO_POINT' if up else 'DOWN'},"
+            f"  Transmit Delay is {entry.args.get('transmit-delay', 1)} sec, "
+            f"State {'POINT_TO_POINT' if up else 'DOWN'},"
         )
         lines += [f"    Adjacency State {each.state}" for each in found if each.interface == name]
     return "\n".join(lines)

@@ -50,7 +50,10 @@ def area_count(process: Entry, members: list[Link]) -> str:
     stub, nssas = (
         sum(bool(area.of_area(process, kind, n)) for n in areas) for kind in (area.STUB, area.NSSA)
     )
-    return f"Number of areas in this router is {len(areas)}. {len(areas) - stub - nssas} normal {stub} stub {nssas} nssa"
+    return (
+        f"Number of areas in this router is {len(areas)}. {len(areas) - stub - nssas} "
+        f"normal {stub} stub {nssas} nssa"
+    )
 
 
 def process_lines(
@@ -91,7 +94,10 @@ def _area_facts(process: Entry, number: int, live: dict[str, Any]) -> list[str]:
 
 
 def _title(router: Router, process: Entry) -> str:
-    return f"\n            OSPF Router with ID ({router_id(router.config, process)}) (Process ID {process.args['process']})\n"
+    return (
+        f"\n            OSPF Router with ID ({router_id(router.config, process)}) "
+        f"(Process ID {process.args['process']})\n"
+    )
 
 
 def _show_process(session: Session, args: Args) -> str:
@@ -103,10 +109,12 @@ def _show_process(session: Session, args: Args) -> str:
     facts = {number: _area_facts(process, number, each) for number, each in by_area.items()}
     return "\n".join(
         [
-            f' Routing Process "ospf {process.args["process"]}" with ID {router_id(router.config, process) or state.NO_ADDRESS}',
+            f' Routing Process "ospf {process.args["process"]}" with ID '
+            f"{router_id(router.config, process) or state.NO_ADDRESS}",
             *([" Routing Process is shutdown"] if process.has(ios_process.SHUTDOWN) else []),
             " Supports only single TOS(TOS0) routes",
-            f" Number of external LSA {live.get('lsaExternalCounter', 0)}. Checksum Sum 0x{live.get('lsaExternalChecksum', 0):06X}",
+            f" Number of external LSA {live.get('lsaExternalCounter', 0)}. Checksum "
+            f"Sum 0x{live.get('lsaExternalChecksum', 0):06X}",
             *process_lines(process, DIALECT, links(router.config), facts),
         ]
     )
@@ -139,7 +147,8 @@ def _show_summaries(session: Session, args: Args) -> str:
             "Metric", live.get(str(prefix), {}).get("metric", nssa.UNREACHABLE)
         )
         lines.append(
-            f"{prefix.network_address}/{prefix.netmask} Metric {metric}, Type 2, Tag {entry.args.get('tag', 0)}"
+            f"{prefix.network_address}/{prefix.netmask} Metric {metric}, "
+            f"Type 2, Tag {entry.args.get('tag', 0)}"
         )
     return "\n".join(lines)
 

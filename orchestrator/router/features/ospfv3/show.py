@@ -111,14 +111,16 @@ def _show_interfaces(session: Session, args: Args) -> str:
         if "brief" in args:
             full, count = show_links.full_of_all(link, found)
             lines.append(
-                f"{short_name(link.name):<12} {number:<5} {area_text(link.area):<15} {'ipv6' if column == 'AF' else index:<10} "
+                f"{short_name(link.name):<12} {number:<5} {area_text(link.area):<15} "
+                f"{'ipv6' if column == 'AF' else index:<10} "
                 f"{link.cost:<5} {state.brief_state(status):<5} {len(full)}/{count}"
             )
             continue
         elected = ["" if live.get(role) == state.NO_ADDRESS else live.get(role, "") for role in ("dr", "bdr")]
         lines += [
             show_links.headline(router, link),
-            f"  Link Local Address {upper(router.links.addresses6(link.interface)[0].ip)}, Interface ID {index}",
+            f"  Link Local Address {upper(router.links.addresses6(link.interface)[0].ip)}, "
+            f"Interface ID {index}",
             f"  Area {area_text(link.area)}, Process ID {number}, Instance ID {live.get('instanceId', 0)}, "
             f"Router ID {router_id(router.config, block)}",
             f"  {show_links.network_type(link)}",
@@ -131,7 +133,10 @@ def _show_process(session: Session, args: Args) -> str:
     router = session.router
     if (block := _process(router, args)) is None:
         return ""
-    head = f' Routing Process "ospfv3 {block.args["process"]}" with ID {router_id(router.config, block) or state.NO_ADDRESS}'
+    head = (
+        f' Routing Process "ospfv3 {block.args["process"]}" with ID '
+        f"{router_id(router.config, block) or state.NO_ADDRESS}"
+    )
     return "\n".join([head, *process_lines(block, DIALECT, links(router.config, block), {})])
 
 

@@ -27,7 +27,8 @@ def _rows(router: Router, prefix: IPv4Network, paths: list[Held], timeout: int) 
         return [f"{prefix} is possibly down"]
     if first.origin == "n":
         rows = (
-            f"    [{each.metric - 1}] via {each.next_hop}, {clock(timeout - each.seconds_left)}, {_interface_of(router, each)}"
+            f"    [{each.metric - 1}] via {each.next_hop}, {clock(timeout - each.seconds_left)}, "
+            f"{_interface_of(router, each)}"
             for each in paths
         )
         return [str(prefix), *rows]

@@ -99,7 +99,8 @@ CHANGES = {
     "route map": (
         {
             "R1": (
-                "redistribute static subnets metric 5 route-map M\nroute-map M\nmatch tag 8\nset metric-type type-1",
+                "redistribute static subnets metric 5 route-map M\nroute-map M\n"
+                "match tag 8\nset metric-type type-1",
                 "no redistribute static",
             )
         },
@@ -130,7 +131,8 @@ CHANGES = {
     "range and filter": (
         {
             "R2": (
-                "area 0 range 172.16.0.0 255.255.0.0 cost 50\narea 1 filter-list prefix F in\nip prefix-list F permit 172.16.0.0/16 le 32",
+                "area 0 range 172.16.0.0 255.255.0.0 cost 50\narea 1 filter-list prefix F in\n"
+                "ip prefix-list F permit 172.16.0.0/16 le 32",
                 "no area 0 range 172.16.0.0 255.255.0.0\nno area 1 filter-list prefix F in",
             )
         },
@@ -143,7 +145,8 @@ CHANGES = {
     "conditional default": (
         {
             "R1": (
-                f"default-information originate route-map C\n{ONLY_9}route-map C\nmatch ip address prefix-list P\nset metric 4",
+                f"default-information originate route-map C\n{ONLY_9}route-map C\n"
+                "match ip address prefix-list P\nset metric 4",
                 "no default-information originate",
             )
         },
@@ -195,11 +198,13 @@ CHANGES = {
     "md5": (
         {
             "R2": (
-                "area 1 authentication message-digest\ninterface Gi0/1\nip ospf message-digest-key 1 md5 cisco",
+                "area 1 authentication message-digest\ninterface Gi0/1\n"
+                "ip ospf message-digest-key 1 md5 cisco",
                 "no area 1\ninterface Gi0/1\nno ip ospf message-digest-key 1",
             ),
             "R3": (
-                "interface Gi0/0\nip ospf authentication message-digest\nip ospf message-digest-key 1 md5 7 0822455D0A16",
+                "interface Gi0/0\nip ospf authentication message-digest\n"
+                "ip ospf message-digest-key 1 md5 7 0822455D0A16",
                 "interface Gi0/0\nno ip ospf authentication\nno ip ospf message-digest-key 1",
             ),
         },
@@ -264,7 +269,10 @@ def test_a_serial_line_is_point_to_point_at_cost_64():
 
 
 def test_a_virtual_link_joins_an_area_to_the_backbone():
-    through = "router ospf 1\n network 10.0.12.0 0.0.0.255 area 1\n area 1 virtual-link {} authentication message-digest message-digest-key 1 md5 key\n"
+    through = (
+        "router ospf 1\n network 10.0.12.0 0.0.0.255 area 1\n"
+        " area 1 virtual-link {} authentication message-digest message-digest-key 1 md5 key\n"
+    )
     first = through.format("2.2.2.2") + " network 1.1.1.1 0.0.0.0 area 0"
     second = through.format("1.1.1.1") + " network 2.2.2.2 0.0.0.0 area 2"
     with chain(first, second) as lab:

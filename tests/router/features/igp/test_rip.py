@@ -18,7 +18,10 @@ ONE = "access-list 1 permit 172.16.1.0\n"
 
 
 def keyed(port, text):
-    lines = f"key chain K\nkey 1\nkey-string {text}\ninterface {port}\nip rip authentication mode md5\nip rip authentication key-chain K"
+    lines = (
+        f"key chain K\nkey 1\nkey-string {text}\ninterface {port}\nip rip authentication mode md5\n"
+        "ip rip authentication key-chain K"
+    )
     return lines, f"interface {port}\nno ip rip authentication key-chain"
 
 
@@ -91,7 +94,8 @@ def test_mutual_redistribution_brings_connected_networks_and_needs_a_metric():
     with chain(
         FIRST,
         border,
-        f"{ospf} network 3.3.3.3 0.0.0.0 area 0\n redistribute static subnets\nip route 192.0.2.0 255.255.255.0 Null0",
+        f"{ospf} network 3.3.3.3 0.0.0.0 area 0\n redistribute static subnets\n"
+        "ip route 192.0.2.0 255.255.255.0 Null0",
     ) as lab:
         assert table(lab, "R3") == dict.fromkeys(USUAL, "O E2 [110/20]")
         assert table(lab, "R1") == {"10.0.23.0/24": "R [120/1]"}

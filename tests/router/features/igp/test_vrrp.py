@@ -5,7 +5,10 @@ from tests.labs import boot, configure, link, pings, show
 
 SPELLINGS = {
     2: "{port}\n vrrp 12 ip 10.0.0.254\n vrrp 12 priority {priority}",
-    3: "fhrp version vrrp v3\n{port}\n vrrp 12 address-family ipv4\n  address 10.0.0.254 primary\n  priority {priority}",
+    3: (
+        "fhrp version vrrp v3\n{port}\n vrrp 12 address-family ipv4\n"
+        "  address 10.0.0.254 primary\n  priority {priority}"
+    ),
 }
 
 
