@@ -212,7 +212,8 @@ COMMANDS = [
     *inert(
         ISIS,
         [
-            "<timer:spf-interval|prc-interval|lsp-gen-interval|lsp-refresh-interval|max-lsp-lifetime> ^ <values:line>",
+            "<timer:spf-interval|prc-interval|lsp-gen-interval> ^ <values:line>",
+            "<timer:lsp-refresh-interval|max-lsp-lifetime> ^ <seconds:1-65535>",
             "<option:fast-flood|ispf|nsf> ^ [<options:line>]",
             "ignore-lsp-errors",
         ],

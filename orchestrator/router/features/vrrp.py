@@ -16,6 +16,7 @@ from orchestrator.router.feature import Feature, Handler
 from orchestrator.router.features.igp.common import on_interface
 from orchestrator.router.features.igp.kernel import Kernel
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.kernel.ports import virtual_device
 from orchestrator.router.session import Session
 
 VRRPD = "vrrpd"
@@ -26,17 +27,12 @@ _HEADINGS = {
 }
 
 
-def devices_of(router: Router, name: str) -> list[str]:
-    """Where packets for an interface's virtual MAC addresses come in."""
-    return [_device(router, group) for group in groups(router.config) if group.interface.name == name]
-
-
-def _device(router: Router, group: Group) -> str:
-    return f"{router.links.device(group.interface.name)}v{group.number}"
-
-
 def _mac(group: Group) -> bytes:
     return bytes([0, 0, 0x5E, 0, 1, group.number])
+
+
+def _length(group: Group, address: IPv4Address) -> int:
+    return next((own.network.prefixlen for own in group.interface.addresses if address in own.network), 32)
 
 
 def _runs(router: Router, group: Group) -> bool:
@@ -55,14 +51,16 @@ class Vrrp(Feature):
     def settings(self) -> Iterator[Setting]:
         router, kernel = self.router, self.router.feature(Kernel)
         for group in (each for each in groups(router.config) if _runs(router, each)):
-            device, port = _device(router, group), router.links.device(group.interface.name)
+            device, port = virtual_device(router, group), router.links.device(group.interface.name)
             kernel.want(
                 f"link add {device} link {port} address {_mac(group).hex(':')} type macvlan mode bridge",
                 f"link del {device}",
             )
             kernel.want(f"link set {device} addrgenmode none up")
             for address in group.addresses:
-                kernel.want_address(address, device)
+                # The metric leaves the subnet's route to the interface itself.
+                words = f"{address}/{_length(group, address)} dev {device}"
+                kernel.want(f"address add {words} metric 4096 noprefixroute", f"address del {words}")
             line, head = on_interface(router, VRRPD, group.interface.name), f"vrrp {group.number}"
             yield line(f"{head} version {group.version}", RESTART)
             yield line(f"{head} priority {group.priority}", slot=f"{head} priority")
@@ -77,7 +75,7 @@ class Vrrp(Feature):
         """Each device answers ARP for its own addresses alone."""
         running = [group for group in groups(self.router.config) if _runs(self.router, group)]
         devices = [self.router.links.device(group.interface.name) for group in running]
-        devices += [_device(self.router, group) for group in running]
+        devices += [virtual_device(self.router, group) for group in running]
         if devices:
             self._socket = self._socket or self.router.system.socket(
                 socket.AF_INET, socket.SOCK_RAW, _PROTOCOL

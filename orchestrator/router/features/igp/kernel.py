@@ -20,7 +20,7 @@ class Kernel(Feature):
         super().__init__(router)
         self._routes: list[Route] = []
         self._installed: dict[str, str] = {}
-        self._peers: dict[object, IPv4Address] = {}
+        self._peers: dict[IPv4Address, IPv4Address] = {}
         self._made: dict[str, str] = {}
         self._wanted: dict[str, str] = {}
 
@@ -35,10 +35,10 @@ class Kernel(Feature):
         """A command of `ip`, which runs once."""
         self._wanted[command] = undo
 
-    def want_address(self, address: IPv4Address, device: str) -> None:
-        """With a peer in 127/8 it brings no connected route that could be redistributed."""
-        peer = self._peers.setdefault((address, device), _FIRST_PEER + len(self._peers))
-        words = f"{address} peer {peer}/32 dev {device} scope host"
+    def want_address(self, address: IPv4Address) -> None:
+        """A copy on Linux's loopback. With a peer in 127/8 it brings no connected route."""
+        peer = self._peers.setdefault(address, _FIRST_PEER + len(self._peers))
+        words = f"{address} peer {peer}/32 dev lo scope host"
         self.want(f"address add {words}", f"address del {words}")
 
     def configured(self, daemons: set[str]) -> None:

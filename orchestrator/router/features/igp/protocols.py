@@ -106,7 +106,8 @@ def _rip(router: Router, process: Entry) -> Iterator[str]:
             sent, taken = (
                 " ".join(map(str, read(process, each))) for read in (sent_versions, taken_versions)
             )
-            yield f"    {each.name:<21} {sent:<5} {taken:<20} {each.entry.value(rip.KEY_CHAIN, 'chain', '')}".rstrip()
+            chain = each.entry.value(rip.KEY_CHAIN, "chain", "")
+            yield f"    {each.name:<21} {sent:<5} {taken:<20} {chain}".rstrip()
     yield (
         f"  Automatic network summarization is {'not ' if process.denies(rip.AUTO_SUMMARY) else ''}in effect"
     )

@@ -64,7 +64,7 @@ def _link(process: Process, link: Link) -> Iterator[Setting]:
         # Only on Linux's own loopback does ospfd advertise an address as a host route at its cost.
         line = under(OSPFD, "interface lo")
         for address in link.addresses if router.links.is_up(link.name) else ():
-            router.feature(Kernel).want_address(address.ip, "lo")
+            router.feature(Kernel).want_address(address.ip)
             yield line(f"ip ospf cost {link.cost} {address.ip}", slot=f"cost {address.ip}")
             yield line(f"ip ospf area {link.area} {address.ip}")
         return

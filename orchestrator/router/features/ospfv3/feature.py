@@ -71,7 +71,7 @@ class Ospfv3(Feature):
         if link.network == LOOPBACK:
             if not links.is_up(link.name):
                 return
-            # A twin holds the addresses as host routes; a link-local peer keeps them from being redistributed.
+            # A twin holds the addresses as host routes; with a link-local peer they are not redistributed.
             kernel = self.router.feature(Kernel)
             kernel.want(f"link add {device} up type ifb", f"link del {device}")
             for address in links.addresses6(link.interface):

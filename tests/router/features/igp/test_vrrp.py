@@ -44,3 +44,8 @@ def test_a_host_keeps_its_gateway_when_the_master_fails(version):
         assert state(lab, "R2") == ("Backup", "10.0.0.1")
         configure(lab, "R2", router(version, 2, 120))
         assert gateway() == ["R2"]
+        configure(
+            lab, "R2", "access-list 100 deny icmp any host 192.0.2.2\naccess-list 100 permit ip any any"
+        )
+        configure(lab, "R2", "interface Gi0/0\nip access-group 100 in")
+        assert gateway() == []
