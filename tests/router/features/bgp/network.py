@@ -1,11 +1,14 @@
 """Small networks of BGP routers, and their tables as ntc-templates reads them."""
 
 import contextlib
+import itertools
 import textwrap
 
 from ntc_templates.parse import parse_output
 
 from tests.labs import boot, configure, show
+
+_NUMBERS = itertools.count()
 
 
 def network(pairs, configs):
@@ -47,9 +50,10 @@ def states(lab, device):
 @contextlib.contextmanager
 def changed(lab, device, text):
     """Lines that hold for a while, so that tests can share a lab."""
-    show(lab, device, "copy running-config flash:/before.cfg")
+    saved = f"flash:/{next(_NUMBERS)}.cfg"
+    show(lab, device, f"copy running-config {saved}")
     configure(lab, device, text)
     try:
         yield
     finally:
-        show(lab, device, "configure replace flash:/before.cfg force")
+        show(lab, device, f"configure replace {saved} force")
