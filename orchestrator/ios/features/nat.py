@@ -149,8 +149,8 @@ SIDE = Command(
     remove=_remove_side,
 )
 POOL = _global(
-    "pool <name:word@nat-pool> ^ <first:ipv4> <last:ipv4> (netmask <mask:mask> | prefix-length <length:1-32>) "
-    "[~type | ~add-route]",
+    "pool <name:word@nat-pool> ^ <first:ipv4> <last:ipv4> "
+    "(netmask <mask:mask> | prefix-length <length:1-32>) [~type | ~add-route]",
     "Define addresses to translate to",
     20,
     prepare=_check_pool,
@@ -206,6 +206,9 @@ COMMANDS = [
         [f"ip nat translation <limit:{_TIMEOUTS}|port-timeout|max-entries>", "ip nat (service | settings)"],
         "Tuning of NAT",
         harmless_no=True,
+    ),
+    *unsupported(
+        EXEC, ["clear ip nat translations (inside | outside | tcp | udp)"], "Clearing a single translation"
     ),
     *unsupported(
         GLOBAL,

@@ -17,7 +17,8 @@ def _modern(edit: Edit, parsed: Parsed) -> Parsed:
 def _verify(family: str, acl: str, rank: int) -> Command:
     return Command(
         IFACE,
-        f"{family} verify unicast ^ (source reachable-via <via:rx|any> {{allow-default | allow-self-ping | {acl}}} "
+        f"{family} verify unicast ^ "
+        f"(source reachable-via <via:rx|any> {{allow-default | allow-self-ping | {acl}}} "
         f"| {_OLD} {{allow-self-ping | {acl}}})",
         "Drop packets whose source is not routed the way they came",
         rank=rank,

@@ -34,10 +34,10 @@ class ReversePath(TableFeature):
         self._follows_routes = False
 
     def build(self, rules: Ruleset) -> None:
-        lines = [
-            f"iifname {devices(self.router, [name])} {FAMILY[version]} goto {self._check(rules, name, version, args)}"
-            for name, version, args in self._checks()
-        ]
+        lines = []
+        for name, version, args in self._checks():
+            chain = self._check(rules, name, version, args)
+            lines.append(f"iifname {devices(self.router, [name])} {FAMILY[version]} goto {chain}")
         rules.hook("prerouting", Stage.REVERSE_PATH, lines)
 
     def apply(self) -> None:

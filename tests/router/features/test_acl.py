@@ -132,7 +132,8 @@ def test_an_ipv6_list_admits_neighbour_discovery_unless_it_denies_all_itself(sit
     configure(
         site,
         "R1",
-        "ipv6 access-list V6\n permit tcp 2001:db8:1::/64 any eq 80\ninterface Gi0/0\n ipv6 traffic-filter V6 in",
+        "ipv6 access-list V6\n permit tcp 2001:db8:1::/64 any eq 80\n"
+        "interface Gi0/0\n ipv6 traffic-filter V6 in",
     )
     holds(site, out("tcp", 80, to=H2_V6), blocked(out(to=H2_V6)), out())
     assert "eq www (" in show(site, "R1", "show ipv6 access-list")

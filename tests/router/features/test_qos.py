@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.labs import configure, pings, show
+from orchestrator.evaluation.testcases import run_testcases
+from tests.labs import boot, configure, make_task, pings, show
 from tests.router.features.edge import H1_B, H2, H2_V6, blocked, holds, out, parsed
 
 CLASSES = """
@@ -183,3 +184,21 @@ def test_a_policy_that_no_longer_fits_is_suspended(site):
     configure(site, "R1", "interface Gi0/1\n bandwidth 1000")
     assert "P is in suspended mode" in show(site, "R1", "show policy-map interface")
     assert pings(site, "H1", H2)
+
+
+def test_a_ports_queues_are_shared_by_its_subinterfaces():
+    trunk = "".join(
+        f"interface Gi0/0.{vlan}\n encapsulation dot1Q {vlan}\n ip address 10.0.{vlan}.{{0}} 255.255.255.0\n"
+        for vlan in (10, 20)
+    )
+    links, configs = ["R1 Gi0/0 <-> R2 Gi0/0"], {"R1": trunk.format(1), "R2": trunk.format(2)}
+    half = {"from": "R1", "delivered_kbps": {"min": 250, "max": 750}}
+    flows = [flow(0, 2000, to=f"10.0.{vlan}.2", **half) for vlan in (10, 20)]
+    task = make_task(links, configs, testcases=[{"probes": [{"flows": flows}]}])
+    with boot(links, configs) as lab:
+        attach(lab, "policy-map P\n class class-default\n  shape average 1m", "Gi0/0")
+        verdict = run_testcases(lab, task, task.testcases)[0]
+        assert verdict.passed, verdict
+        configure(lab, "R1", "no interface Gi0/0.20")
+        configure(lab, "R1", "no policy-map P")
+        assert pings(lab, "R1", "10.0.10.2")

@@ -273,6 +273,7 @@ COMMANDS = [
     *unsupported(
         (EXTENDED, IPV6), [f"[{_SEQUENCE}] (evaluate | dynamic)"], "A reflexive or dynamic access list"
     ),
+    *unsupported(GLOBAL, ["access-list (<number:700-799> | <number:1100-1199>)"], "A MAC access list"),
     SHOW_LISTS,
     SHOW_INTERFACE_LISTS,
     CLEAR_MATCHES,

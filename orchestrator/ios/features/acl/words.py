@@ -25,10 +25,10 @@ PROTOCOLS = {
 }
 PORTS = {
     TCP: _table(
-        "echo=7 discard=9 daytime=13 chargen=19 ftp-data=20 ftp=21 telnet=23 smtp=25 time=37 whois=43 tacacs=49 "
-        "domain=53 gopher=70 finger=79 www=80 hostname=101 pop2=109 pop3=110 sunrpc=111 ident=113 nntp=119 "
-        "msrpc=135 bgp=179 irc=194 pim-auto-rp=496 exec=512 login=513 cmd=514 syslog=514 lpd=515 talk=517 "
-        "uucp=540 klogin=543 kshell=544 drip=3949"
+        "echo=7 discard=9 daytime=13 chargen=19 ftp-data=20 ftp=21 telnet=23 smtp=25 time=37 whois=43 "
+        "tacacs=49 domain=53 gopher=70 finger=79 www=80 hostname=101 pop2=109 pop3=110 sunrpc=111 ident=113 "
+        "nntp=119 msrpc=135 bgp=179 irc=194 pim-auto-rp=496 exec=512 login=513 cmd=514 syslog=514 lpd=515 "
+        "talk=517 uucp=540 klogin=543 kshell=544 drip=3949"
     ),
     UDP: _table(
         "echo=7 discard=9 time=37 nameserver=42 tacacs=49 domain=53 bootps=67 bootpc=68 tftp=69 sunrpc=111 "
@@ -41,22 +41,23 @@ PORTS = {
 MESSAGES = {
     4: _messages(
         "echo-reply=0 unreachable=3 net-unreachable=3/0 host-unreachable=3/1 protocol-unreachable=3/2 "
-        "port-unreachable=3/3 packet-too-big=3/4 source-route-failed=3/5 network-unknown=3/6 host-unknown=3/7 "
-        "host-isolated=3/8 dod-net-prohibited=3/9 dod-host-prohibited=3/10 net-tos-unreachable=3/11 "
-        "host-tos-unreachable=3/12 administratively-prohibited=3/13 host-precedence-unreachable=3/14 "
-        "precedence-unreachable=3/15 source-quench=4 redirect=5 net-redirect=5/0 host-redirect=5/1 "
-        "net-tos-redirect=5/2 host-tos-redirect=5/3 alternate-address=6 echo=8 router-advertisement=9 "
-        "router-solicitation=10 time-exceeded=11 ttl-exceeded=11/0 reassembly-timeout=11/1 parameter-problem=12 "
-        "general-parameter-problem=12/0 option-missing=12/1 no-room-for-option=12/2 timestamp-request=13 "
-        "timestamp-reply=14 information-request=15 information-reply=16 mask-request=17 mask-reply=18 "
-        "traceroute=30 conversion-error=31 mobile-redirect=32"
+        "port-unreachable=3/3 packet-too-big=3/4 source-route-failed=3/5 network-unknown=3/6 "
+        "host-unknown=3/7 host-isolated=3/8 dod-net-prohibited=3/9 dod-host-prohibited=3/10 "
+        "net-tos-unreachable=3/11 host-tos-unreachable=3/12 administratively-prohibited=3/13 "
+        "host-precedence-unreachable=3/14 precedence-unreachable=3/15 source-quench=4 redirect=5 "
+        "net-redirect=5/0 host-redirect=5/1 net-tos-redirect=5/2 host-tos-redirect=5/3 alternate-address=6 "
+        "echo=8 router-advertisement=9 router-solicitation=10 time-exceeded=11 ttl-exceeded=11/0 "
+        "reassembly-timeout=11/1 parameter-problem=12 general-parameter-problem=12/0 option-missing=12/1 "
+        "no-room-for-option=12/2 timestamp-request=13 timestamp-reply=14 information-request=15 "
+        "information-reply=16 mask-request=17 mask-reply=18 traceroute=30 conversion-error=31 "
+        "mobile-redirect=32"
     ),
     6: _messages(
         "unreachable=1 destination-unreachable=1/3 no-route=1/0 no-admin=1/1 beyond-scope=1/2 "
         "port-unreachable=1/4 packet-too-big=2 time-exceeded=3 hop-limit=3/0 reassembly-timeout=3/1 "
-        "parameter-problem=4 header=4/0 next-header=4/1 parameter-option=4/2 echo-request=128 echo-reply=129 "
-        "mld-query=130 mld-report=131 mld-reduction=132 router-solicitation=133 router-advertisement=134 "
-        "nd-ns=135 nd-na=136 redirect=137 router-renumbering=138"
+        "parameter-problem=4 header=4/0 next-header=4/1 parameter-option=4/2 echo-request=128 "
+        "echo-reply=129 mld-query=130 mld-report=131 mld-reduction=132 router-solicitation=133 "
+        "router-advertisement=134 nd-ns=135 nd-na=136 redirect=137 router-renumbering=138"
     ),
 }
 TCP_FLAGS = _table("ack=16 fin=1 psh=8 rst=4 syn=2 urg=32")

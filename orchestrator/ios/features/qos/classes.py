@@ -122,7 +122,8 @@ def _rank(config: Config) -> None:
 def _store_match(edit: Edit, parsed: Parsed) -> None:
     edit.store(parsed)
     try:
-        _rank(edit.config)
+        if "inner" in parsed.args:
+            _rank(edit.config)
     except Rejected:
         edit.block.entries.pop(parsed.key)
         raise

@@ -10,7 +10,8 @@ from orchestrator.ios.features.qos.classes import DEFAULT
 from orchestrator.ios.tree import Config, Entry
 
 COLOURS = ("conform", "exceed", "violate")
-_LEAST_BURST = 1500
+MOST_RATE = 100_000_000_000
+_LEAST_BURST, _MOST_BURST = 1500, 512_000_000
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,8 @@ def _shape(args: Args, capacity: int) -> int:
     if args["kind"] == "average":
         return rate
     # A peak shaper sends Be as well as Bc in each interval, and by default they are equal.
-    committed = args.get("committed", 1)
-    return int(rate + rate * args.get("excess", committed) // committed)
+    committed: int = args.get("committed", 1)
+    return min(rate + rate * int(args.get("excess", committed)) // committed, MOST_RATE)
 
 
 def read_policer(entry: Entry, capacity: int) -> Policer:
@@ -122,7 +123,7 @@ def read_policer(entry: Entry, capacity: int) -> Policer:
 
     def bucket(rate: int, burst: int | None) -> Bucket:
         if burst and "percent" in args:
-            burst = rate * burst // 8000
+            burst = min(rate * burst // 8000, _MOST_BURST)
         return Bucket(rate, burst or (max(rate // 4, 1) if by_packet else max(rate // 32, _LEAST_BURST)))
 
     def rate_of(name: str) -> int:

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from orchestrator.ios.command import Command, Mode, Parsed, Rejected
 from orchestrator.ios.edit import Edit
-from orchestrator.ios.features.qos.plan import COLOURS
+from orchestrator.ios.features.qos.plan import COLOURS, MOST_RATE
 from orchestrator.ios.parser import parse
 from orchestrator.ios.tree import Entry
 from orchestrator.ios.values import Value
 
 POLICY_CLASS, POLICE_MODE = "policy map class", "policer"
-_LEAST_RATE, _MOST_RATE = 8000, 100_000_000_000
+_LEAST_RATE = 8000
 _DEFAULTS = {"conform": "transmit", "exceed": "drop"}
 _ACTION = (
     "(transmit | drop | set-dscp-transmit <dscp:dscp> | set-prec-transmit <precedence:precedence> "
@@ -24,7 +24,7 @@ _BEFORE_ACTION = re.compile(r" (?=\w+-action )")
 def _bits(text: str) -> int:
     match = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]{1,9})?)([kmg]?)", text.lower())
     rate = int(Decimal(match[1]) * {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}[match[2]]) if match else 0
-    if not _LEAST_RATE <= rate <= _MOST_RATE:
+    if not _LEAST_RATE <= rate <= MOST_RATE:
         raise ValueError(text)
     return rate
 
@@ -103,7 +103,7 @@ POLICE = Command(
 )
 
 MODES = [Mode(POLICE_MODE, "config-pmap-c-police")]
-VALUES = {"bit_rate": Value(f"<{_LEAST_RATE}-{_MOST_RATE}>", _bits, ("64000", "2m"))}
+VALUES = {"bit_rate": Value(f"<{_LEAST_RATE}-{MOST_RATE}>", _bits, ("64000", "2m"))}
 COMMANDS = [
     POLICE,
     *(

@@ -11,7 +11,6 @@ from orchestrator.ios.command import (
     Parsed,
     Rejected,
     Section,
-    Unsupported,
     show,
     unsupported,
 )
@@ -22,7 +21,6 @@ from orchestrator.ios.features.qos.classes import DEFAULT, require_class
 from orchestrator.ios.features.qos.nesting import inner_first, rank_by_depth
 from orchestrator.ios.features.qos.plan import Policy, check_fit, plan, policy_map
 from orchestrator.ios.features.qos.police import POLICY_CLASS
-from orchestrator.ios.names import parent_of
 from orchestrator.ios.tree import Config, Entry
 
 POLICY_MODE, CONTROL_PLANE_MODE = "policy map", "control plane"
@@ -101,13 +99,6 @@ def _check_queueing(edit: Edit) -> None:
     for remaining in (True, False):
         if sum(e.args.get("share", 0) for e in lines if ("remaining" in e.args) == remaining) > 100:
             raise Rejected("% Sum total of class bandwidths exceeds 100 percent")
-
-
-def _check_trunk(edit: Edit) -> None:
-    ports = {parent_of(name) for name in interfaces(edit.config)}
-    own = edit.path[0].args.get("name")
-    if own and own in ports and any(a.target == own and a.policy.queues for a in attachments(edit.config)):
-        raise Unsupported("Queueing on a port that has subinterfaces")
 
 
 def _require_policy(edit: Edit, parsed: Parsed) -> Parsed:
@@ -215,7 +206,7 @@ CHILD_POLICY = Command(
 )
 CONTROL_PLANE = Command(
     GLOBAL,
-    "control-plane [~host | ~transit | ~cef-exception]",
+    "control-plane",
     "Configure the traffic to and from the router itself",
     enters=CONTROL_PLANE_MODE,
     rank=Section.CONTROL_PLANE,
@@ -227,7 +218,7 @@ SERVICE_POLICY = Command(
     rank=800,
     sort=by_direction,
     prepare=_check_attachment,
-    store=_checked(_check_trunk),
+    store=_checked(),
     remove=remove_applied,
 )
 _WHICH = "[<direction:input|output>] [class <class_name:word>]"
@@ -267,9 +258,16 @@ COMMANDS = [
     ),
     *unsupported(
         IFACE,
-        ["(rate-limit | traffic-shape | fair-queue | priority-group | custom-queue-list)", "auto qos"],
+        [
+            "(rate-limit | traffic-shape | fair-queue | priority-group | custom-queue-list)",
+            "(auto qos | qos pre-classify | max-reserved-bandwidth | ip rtp priority | ip rsvp)",
+        ],
         "QoS without a policy map",
         harmless_no=True,
     ),
     *unsupported(GLOBAL, ["table-map"], "A table map", enters=OPAQUE),
+    *unsupported(
+        GLOBAL, ["control-plane (host | transit | cef-exception)"], "Control plane protection", enters=OPAQUE
+    ),
+    *unsupported(CONTROL_PLANE_MODE, ["management-interface"], "Control plane protection"),
 ]

@@ -28,7 +28,7 @@ def vty_lines(config: Config) -> list[Entry]:
 
 
 def span(line: Parsed) -> range:
-    return range(line.args["first"], line.args.get("last", line.args["first"]) + 1)
+    return range(line.args["first"], line.tokens[-1].value + 1)
 
 
 def transports(block: Entry) -> list[str]:
@@ -107,6 +107,14 @@ def _access_class(head: str, namespace: str) -> Command:
     )
 
 
+def _remove_login(edit: Edit, parsed: Parsed) -> None:
+    """Only a bare `no login` lets callers in unasked."""
+    if len(parsed.tokens) == 1:
+        edit.remove(parsed)
+    elif edit.block.has(LOGIN):
+        edit.store(parse(LINE_MODE, "login"))
+
+
 def _with_seconds(edit: Edit, parsed: Parsed) -> Parsed:
     return parsed if edit.negated or "seconds" in parsed.args else edit.reparse(f"{parsed.text} 0")
 
@@ -126,7 +134,7 @@ VTY = Command(
     "line vty <first:0-1869> [<last:0-1869>]",
     "Configure the lines that SSH and Telnet reach",
     enters=LINE_MODE,
-    rank=Section.LINE + 1,
+    rank=Section.LINE + 2,
     sort=lambda entry: (entry.args["first"],),
     prepare=_check_span,
     store=_open_lines,
@@ -143,12 +151,13 @@ LOGIN = Command(
     "Ask for the line's password, or for a user's",
     keeps="both",
     rank=60,
-    remove=lambda edit, parsed: edit.remove(parse(LINE_MODE, "login")),
+    remove=_remove_login,
 )
 EXEC_PROCESS = Command(LINE_MODE, "exec", "Give the line a command prompt", keeps="no", rank=71)
 TRANSPORT_INPUT = _transport("input", "Choose the protocols that the line answers", 90)
 SHOW_USERS = show("users [all]", "The sessions on the router's lines")
-SHOW_LINES = show("line [summary | <kind:console|aux|vty> <first:0-1869> [<last:0-1869>]]", "Terminal lines")
+SHOW_LINES = show("line [<kind:console|aux|vty> <first:0-1869> [<last:0-1869>]]", "Terminal lines")
+SHOW_SSH_SESSIONS = show("ssh", "The SSH sessions on the router's lines")
 SHOW_SSH = show("ip ssh", "The state of the SSH server")
 
 _SESSION_SETTINGS = [
@@ -172,6 +181,14 @@ _SESSION_SETTINGS = [
 MODES = [Mode(LINE_MODE, "config-line")]
 COMMANDS = [
     CONSOLE,
+    Command(
+        GLOBAL,
+        "line [tty] <first:1-1869> [<last:1-1869>]",
+        "Configure asynchronous lines, of which this router has none",
+        "inert",
+        enters=LINE_MODE,
+        rank=Section.LINE + 1,
+    ),
     VTY,
     *ACCESS_CLASS.values(),
     Command(
@@ -194,5 +211,6 @@ COMMANDS = [
     SHOW_USERS,
     SHOW_LINES,
     SHOW_SSH,
+    SHOW_SSH_SESSIONS,
     *unsupported(LINE_MODE, ["(rotary | autocommand | modem)"], "Rotary groups, autocommands and modems"),
 ]

@@ -71,7 +71,8 @@ def _enable(pattern: str, rank: int) -> Command:
 USERNAME = Command(
     GLOBAL,
     "username <name:word> ^ [privilege <level:0-15>] "
-    f"[nopassword | password {PASSWORD_TEXT} | {_SECRET} {_SECRET_TEXT} | ~access-class | ~autocommand | ~view]",
+    f"[nopassword | password {PASSWORD_TEXT} | {_SECRET} {_SECRET_TEXT} "
+    "| ~access-class | ~autocommand | ~view]",
     "Define a local user",
     rank=Section.USERNAME,
     prepare=_hide,

@@ -19,7 +19,9 @@ class Filters(TableFeature):
     order = 60
 
     def build(self, rules: Ruleset) -> None:
-        arriving, leaving, translated = [], [], []
+        arriving: list[str] = []
+        leaving: list[str] = []
+        translated: list[str] = []
         for name, interface in interfaces(self.router.config).items():
             ports = devices(self.router, [name])
             for version, direction, acl in self._filters(interface):

@@ -70,7 +70,8 @@ class Compiler:
     def _static_destinations(self) -> Iterator[str]:
         for each in self._statics:
             port = f"{each.protocol} dport {each.args['global_port']}" if each.protocol else ""
-            yield f"ip daddr {each.public} {port} dnat ip to {_target(each, 'daddr', each.local, 'local_port')}"
+            target = _target(each, "daddr", each.local, "local_port")
+            yield f"ip daddr {each.public} {port} dnat ip to {target}"
 
     def _sources(self) -> Iterator[str]:
         for question, action in self._translations():
@@ -115,7 +116,8 @@ class Compiler:
             return f"snat ip to {addresses[0]}"
         held = rules.address_map(f"held{list(ios.pools(self._config)).index(pool.name)}")
         lend = (
-            f"{_ONCE} add {held} {{ ip saddr : {each} }} add {self._lent} {{ {each} : ip saddr }} snat ip to {each}"
+            f"{_ONCE} add {held} {{ ip saddr : {each} }} add {self._lent} {{ {each} : ip saddr }} "
+            f"snat ip to {each}"
             for each in addresses
         )
         exhausted = rules.counted((*MISSES, pool.name), "", "drop")

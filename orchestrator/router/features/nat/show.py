@@ -86,7 +86,8 @@ def _mapping(router: Router, args: Args, used: set[IPv4Address], counts: Counts)
         yield f" pool {pool.name}: netmask {pool.network.netmask}"
         yield f"\tstart {pool.first} end {pool.last}"
         yield (
-            f"\ttype generic, total addresses {pool.size}, allocated {allocated} ({100 * allocated // pool.size}%), "
+            f"\ttype generic, total addresses {pool.size}, allocated {allocated} "
+            f"({100 * allocated // pool.size}%), "
             f"misses {counts[*MISSES, pool.name].packets}"
         )
 

@@ -102,7 +102,8 @@ def _enqueue(queue: Queue) -> list[str]:
         return [f"meta priority set 1:{queue.number:x}"]
     first = 1 << 16 | queue.number + 1
     return [
-        f"{only} meta priority set jhash {ip} saddr . {ip} daddr{ports} mod {FLOW_QUEUES} seed 1 offset {first}"
+        f"{only} meta priority set jhash {ip} saddr . {ip} daddr{ports} "
+        f"mod {FLOW_QUEUES} seed 1 offset {first}"
         for ip in IP.values()
         for only, ports in (("", ""), ("meta l4proto { 6, 17 }", " . th sport . th dport"))
     ]

@@ -36,7 +36,7 @@ class _Share:
 
 class Tree:
     def __init__(self, device: str, policy: Policy, key: Key, line_rate: int) -> None:
-        self._device = device
+        self.device = device
         self._last = 0
         # What no rule assigns to a class, such as ARP, passes the queues by.
         self.commands = [f"qdisc add dev {device} root handle 1: htb default 0"]
@@ -82,14 +82,14 @@ class Tree:
         rate, ceiling = max(share.rate, _LEAST_RATE), max(share.ceiling, _LEAST_RATE)
         burst = min(max(share.burst, _size(rate, _BURST)), max(_size(rate, 60), _FRAME))
         self.commands.append(
-            f"class add dev {self._device} parent 1:{parent:x} classid 1:{self._last:x} htb rate {rate}bit "
+            f"class add dev {self.device} parent 1:{parent:x} classid 1:{self._last:x} htb rate {rate}bit "
             f"ceil {ceiling}bit burst {burst} cburst {max(burst, _size(ceiling, _BURST))} prio {share.order} "
             f"quantum {share.quantum}"
         )
         return self._last
 
     def _leaf(self, number: int, each: Class, share: _Share) -> None:
-        self.commands.append(f"qdisc add dev {self._device} parent 1:{number:x} {_fifo(each, share)}")
+        self.commands.append(f"qdisc add dev {self.device} parent 1:{number:x} {_fifo(each, share)}")
 
 
 def _size(rate: int, seconds: float) -> int:

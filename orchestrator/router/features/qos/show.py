@@ -14,6 +14,7 @@ from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.qos.policies import Policies, counter_key
+from orchestrator.router.features.qos.queueing import queue_counts
 from orchestrator.router.features.qos.queues import FLOW_QUEUES, PACKETS
 from orchestrator.router.kernel.ruleset import Key
 from orchestrator.router.session import Session
@@ -80,7 +81,7 @@ class _Report:
         feature = router.feature(Policies)
         self._config, self._counts = router.config, feature.table.counts()
         self._tree = feature.trees.get(attachment.target) if attachment.policy.queues else None
-        self._queues = feature.queue_counts(attachment.target) if self._tree else {}
+        self._queues = queue_counts(router.system, self._tree.device) if self._tree else {}
 
     def policy(self, policy: Policy, key: Key, only: str | None = None) -> Iterator[str]:
         for each in policy.classes:

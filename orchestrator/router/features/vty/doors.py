@@ -39,9 +39,9 @@ class Doors:
 
     def _listen(self, port: int) -> socket.socket:
         with self._system.entered():
-            listener = socket.create_server(
-                ("::", port), family=socket.AF_INET6, backlog=_BACKLOG, dualstack_ipv6=True
-            )
+            both = socket.has_dualstack_ipv6()
+            family = socket.AF_INET6 if both else socket.AF_INET
+            listener = socket.create_server(("", port), family=family, backlog=_BACKLOG, dualstack_ipv6=both)
         listener.setblocking(False)
         return listener
 

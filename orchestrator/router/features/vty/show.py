@@ -25,14 +25,12 @@ def _show_lines(session: Session, args: Args) -> str:
         lists = applied(block, ios.ACCESS_CLASS[4])
         rows += [("vty", number, _FIRST_VTY + number, lists) for number in ios.span(block.parsed)]
     lines = ["   Tty Typ     Tx/Rx    A Modem  Roty AccO AccI"]
+    first = args.get("first", 0)
     for kind, number, tty, lists in rows:
-        if "kind" not in args or (
-            kind == args["kind"] and args["first"] <= number <= args.get("last", args["first"])
-        ):
+        if "kind" not in args or (kind == args["kind"] and first <= number <= args.get("last", first)):
             label = "CTY" if kind == "console" else kind.upper()
-            lines.append(
-                f"{tty:>6} {label}{'-':>15}    -      - {lists.get('out', '-'):>4} {lists.get('in', '-'):>4}"
-            )
+            outward, inward = lists.get("out", "-"), lists.get("in", "-")
+            lines.append(f"{tty:>6} {label}{'-':>15}    -      - {outward:>4} {inward:>4}")
     return "\n".join(lines)
 
 
@@ -53,4 +51,5 @@ HANDLERS: dict[Command, Handler] = {
     ios.SHOW_USERS: _show_users,
     ios.SHOW_LINES: _show_lines,
     ios.SHOW_SSH: _show_ssh,
+    ios.SHOW_SSH_SESSIONS: lambda session, args: "%No SSHv2 server connections running.",
 }
