@@ -50,6 +50,7 @@ def serve(folder):
         port = probe.getsockname()[1]
     command = ["setpriv", "--pdeathsig", "KILL", "nice", _server(), "--model", model, "--jinja", "--offline"]
     command += ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", "8192", "--parallel", "1"]
+    command += [] if os.environ.get("LLM_GGUF") else ["--chat-template", TEMPLATE]
     command += ["--threads", os.environ.get("LLM_THREADS", "1")]
     with (
         (folder / "llama.log").open("wb") as log,
@@ -129,7 +130,6 @@ def _describe(writer, config, tokenizer):
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(TEMPLATE)
 
 
 def _tensors(path):

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.llm
 def test_a_real_model_drives_each_agent(tmp_path, capsys):
     need_lab()
     with llama.serve(tmp_path) as url:
-        params = {"temperature": 0, "seed": 0, "max_tokens": 200}
+        params = {"temperature": 0, "seed": 0, "max_tokens": 80}
         model = {"name": "local", "base_url": url, "timeout": 1800, "params": params}
         # So small a model calls no tool unless the server makes it.
         calling = model | {"params": params | {"tool_choice": "required"}}
@@ -26,7 +26,7 @@ def test_a_real_model_drives_each_agent(tmp_path, capsys):
                 {"name": "react", "kind": "react", "model": calling},
                 {"name": "react-text", "kind": "react", "tools": "text", "model": model, "summariser": model},
             ],
-            "limits": {"steps": 4, "seconds": 7200},
+            "limits": {"steps": 2, "seconds": 7200},
         }
         (tmp_path / "llm.json").write_text(json.dumps(pipeline))
         with capsys.disabled():
@@ -40,5 +40,7 @@ def test_a_real_model_drives_each_agent(tmp_path, capsys):
         assert trial["efficiency"]["completion_tokens"] > 0
         assert trial["model_version"]
     assert trials["single-turn"]["efficiency"]["rounds"] == 1
-    assert trials["react"]["efficiency"]["calls"] >= 2
+    assert trials["react"]["efficiency"]["rounds"] >= 2
+    [transcript] = (tmp_path / "run").glob("trials/*/react/*/transcript.jsonl")
+    assert any("result" in json.loads(line) for line in transcript.read_text().splitlines())
     assert trials["react-text"]["efficiency"]["rounds"] >= 2

@@ -47,10 +47,23 @@ class OpenAiChat:
         self._messages.append({"role": "user", "content": text})
 
     def give(self, results: Sequence[ToolResult]) -> None:
-        self._messages += [{"role": "tool", "tool_call_id": r.call.id, "content": r.text} for r in results]
+        for result in results:
+            if result.call.id:
+                self._messages.append(
+                    {"role": "tool", "tool_call_id": result.call.id, "content": result.text}
+                )
+            else:
+                self.say(result.text)
 
     def reply(self) -> ModelReply:
-        choice = self._request()
+        try:
+            response = self._completions.create(
+                model="", messages=self._messages, tools=self._tools or openai.omit, timeout=None
+            )
+        except openai.APIStatusError as error:
+            return self._garbled(error)
+        # Read raw: compatible servers add fields and bend types.
+        choice = plain(response.http_response.json())["choices"][0]
         message = choice["message"]
         text, thought = _split(text_of(message.get("content")))
         given = message.get("tool_calls") or [] if self._tools else []
@@ -68,19 +81,13 @@ class OpenAiChat:
             refused=bool(message.get("refusal")) or choice.get("finish_reason") == "content_filter",
         )
 
-    def _request(self) -> Json:
-        try:
-            response = self._completions.create(
-                model="", messages=self._messages, tools=self._tools or openai.omit, timeout=None
-            )
-        except openai.APIStatusError as error:
-            answer = Answer(error.status_code, error.response.text)
-            if not answer.garbled:
-                raise Refused(error.response) from error
-            # The model's mistake, and so a broken call like any other.
-            return {"message": {"tool_calls": [{"function": {"arguments": answer.summary}}]}}
-        # Read raw: compatible servers add fields and bend types.
-        return dict(plain(response.http_response.json())["choices"][0])
+    def _garbled(self, error: openai.APIStatusError) -> ModelReply:
+        """The model's mistake is a broken call like any other. The history gets no call for it to imitate."""
+        answer = Answer(error.status_code, error.response.text)
+        if not answer.garbled:
+            raise Refused(error.response) from error
+        self._messages.append({"role": "assistant", "content": SILENCE})
+        return ModelReply("", calls=(ToolCall("", "", answer.summary),) if self._tools else ())
 
     def _call(self, call: Json) -> ToolCall:
         function = call.get("function") or {}
