@@ -18,4 +18,7 @@ class Briefing:
     def of(cls, task: Task, *, open_router: bool = True) -> Self:
         """A vendor's image lacks nothing that we know of."""
         lacking = manual.lacking() if open_router else []
-        return cls(task.intents, {**task.hints, "unsupported_features": lacking}, task.topology)
+        hints: Json = {**task.hints, "unsupported_features": lacking}
+        if task.topology.closed:
+            hints["read_only_devices"] = list(task.topology.closed)
+        return cls(task.intents, hints, task.topology)

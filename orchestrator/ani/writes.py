@@ -53,8 +53,10 @@ class Gate:
         """Why the lines may not be sent. They stand or fall together, since each depends on those before."""
         if any(_CONTROL.search(line) for line in lines):
             return "a command holds a control character"
-        if self._topology.kind(device) == "host":
-            return f"{device} is a host, and hosts cannot be configured"
+        if self._topology.is_closed(device):
+            return (
+                f"the {self._topology.kind(device)} {device} is not yours to configure; it can only be read"
+            )
         writes = (line for line in lines if not only_moves(line) and not reads_only(line))
         held = [line for line in writes if self._approval.holds(line)]
         if not held:
