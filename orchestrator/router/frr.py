@@ -161,8 +161,7 @@ class Frr:
         old = self._applied.get(name, [])
         try:
             self._configure(name, _changes(old, settings))
-        except _NotTaken as _e:
-            open("/tmp/bgp_refused","a").write(str(_e)+"\n")
+        except _NotTaken:
             # A daemon that takes a configuration from scratch may still refuse the way there.
             if not old or name == ZEBRA:
                 raise
