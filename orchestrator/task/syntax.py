@@ -15,6 +15,7 @@ MAX_DEPTH = 32
 MAX_VALUES = 200_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_YAML_CURE = "check the indentation and quotes"
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 _TOO_MANY = f"more than {MAX_VALUES:,} values or {MAX_BYTES >> 20} MiB of text, which is the limit"
 # YAML 1.2's core schema less octal and hex, so that `no`, `010` and `65000:10` stay text.
@@ -52,7 +53,8 @@ def parse_json(text: str, name: str) -> Any:
         data = json.loads(text, object_pairs_hook=mapping, parse_float=_written)
     except json.JSONDecodeError as error:
         where = f"{name}, line {error.lineno}, column {error.colno}"
-        raise InputError(f"{where}: not valid JSON: {error.msg}{_json_cure(text, error.pos)}") from None
+        cure = _pasting_cure(text, error.lineno - 1) or _json_cure(text, error.pos)
+        raise InputError(f"{where}: not valid JSON: {error.msg}; {cure}") from None
     except RecursionError:
         raise InputError(f"{name}: {_TOO_DEEP}") from None
     except ValueError:
@@ -79,15 +81,24 @@ def reads_as_other(text: str) -> bool:
     return text.lower() in _WORDS or bool(_INTEGER.fullmatch(text) or _FLOAT.fullmatch(text))
 
 
+def _pasting_cure(text: str, line: int) -> str | None:
+    """For what comes along with text that is copied from a page or a chat."""
+    if text.lstrip().startswith("```"):
+        return "remove the Markdown fence (```) around the content"
+    if "\xa0" in "".join(text.split("\n")[max(line - 1, 0) : line + 1]):
+        return "replace the no-break space here, or on the line above, with a plain one"
+    return None
+
+
 def _json_cure(text: str, position: int) -> str:
     ahead, behind = text[position : position + 1], text[:position].rstrip()[-1:]
     if ahead in ("/", "#"):
-        return "; JSON has no comments"
+        return "JSON has no comments"
     if behind == "," and ahead in ("]", "}"):
-        return "; remove the comma before the closing bracket"
+        return "remove the comma before the closing bracket"
     if ahead and ahead in "'\u201c\u201d\u2018\u2019":
-        return '; use straight double quotes (")'
-    return "; write a backslash as \\\\" if ahead == "\\" else ""
+        return 'use straight double quotes (")'
+    return "write a backslash as \\\\" if ahead == "\\" else "check the commas, quotes and brackets"
 
 
 def _twice(key: str) -> str:
@@ -241,7 +252,7 @@ def _build(text: str, name: str) -> _Builder:
             raise InputError(f"{name}: {_TOO_DEEP}") from None
         line = error.problem_mark.line if error.problem_mark else 0
         tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
-        cure = "indent with spaces, not tabs" if tabbed else "check the indentation and quotes"
+        cure = _pasting_cure(text, line) or ("indent with spaces, not tabs" if tabbed else _YAML_CURE)
         raise InputError(f"{name}, line {line + 1}: not valid YAML: {error.problem}; {cure}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None

@@ -50,6 +50,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
         ("t.yaml", "a: 1\nb:\n  c: 1\n  c: 2\n", "line 4: the key 'c' appears twice"),
         ("t.yaml", "a:\n\tb: 1\n", "line 2: not valid YAML"),
         ("t.yaml", "a: !!python/object:os.system x", "is not supported"),
+        ("t.json", f"```json\n{JSON}\n```", "remove the Markdown fence"),
+        ("t.yaml", "a:\xa0b\nc: d\n", "replace the no-break space"),
         ("t.yaml", "a: &a [*a]", "is not defined above"),
         ("t.yaml", "a: 1\n---\nb: 2\n", "a second document"),
         ("t.yaml", "- 1\n", "should be a mapping"),
