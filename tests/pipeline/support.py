@@ -18,6 +18,7 @@ from tests.support import COMMAND
 
 REFERENCE = {"name": "reference", "kind": "reference"}
 NOOP = {"name": "noop", "kind": "noop"}
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 ROUTE = "ip route 203.0.113.0 255.255.255.252 192.0.2.2"
 
 

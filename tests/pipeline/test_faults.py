@@ -3,7 +3,6 @@
 import os
 import random
 import signal
-import subprocess
 import time
 from collections import Counter
 from contextlib import suppress
@@ -21,6 +20,7 @@ from orchestrator.pipeline.trial import run_trial
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import (
     NOOP,
+    QUIET,
     REFERENCE,
     ROUTE,
     all_end,
@@ -31,12 +31,12 @@ from tests.pipeline.support import (
     run,
     scripted,
     started,
+    task,
     verdicts,
     write_pipeline,
 )
 
 STAGES = ("assignment", "setup", "execution", "reasoning", "export", "testcases", "teardown")
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def stages(*always, among=STAGES):
@@ -177,7 +177,9 @@ def test_a_run_killed_at_five_moments_and_resumed_equals_an_unbroken_one(tmp_pat
 
 @pytest.mark.long
 def test_a_thousand_trials_grow_neither_memory_nor_descriptors(tmp_path):
-    path, out = write_pipeline(tmp_path, repeats=500), tmp_path / "run"
+    config = "interface Gi0/0\n ip address 192.0.2.1 255.255.255.252\n"
+    small = task(startup_configs={"R1": config})
+    path, out = write_pipeline(tmp_path, small, repeats=500), tmp_path / "run"
     readings = {}
     with started("run", path, "--out", out, scratch=tmp_path / "tmp", **QUIET) as orchestrator:
         for mark in (200, 950):
