@@ -22,9 +22,6 @@ class Kernel:
     def __init__(self) -> None:
         self._netlink = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)
 
-    def close(self) -> None:
-        self._netlink.close()
-
     def has_carrier_news(self) -> bool:
         """A carrier has come or gone, and the daemons have yet to be told."""
         links = map(_LINK.unpack_from, self._ask(_GET_LINK, _DUMP, bytes(_LINK.size)))

@@ -110,8 +110,3 @@ class Node:
 
     def check(self) -> None:
         self._router.check()
-
-    def close(self) -> None:
-        self._traffic.close()
-        self._router.close()
-        self._kernel.close()

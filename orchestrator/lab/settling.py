@@ -11,11 +11,12 @@ from typing import Protocol
 
 # All in lab time. The cap has room for the slowest default: RIP's timeout and garbage collection.
 CAP_SECONDS = 600.0
-# One timer may start another without a change of state, as when a new LSA schedules an SPF run.
 _QUIET_SECONDS = 10.0
 _QUIET_WITHOUT_TIMERS = 0.25
-# Timers further off than this are refreshes and ageing, which change nothing.
-_HORIZON_SECONDS = 300.0
+# How far off a timer may be and still be waited for, in each of two rounds. Beyond the first are refreshes
+# and ageing, which change nothing. The second is for what the first has set in train: an IS-IS election,
+# for one, is held at the hello after its timer has fired.
+_HORIZONS = (300.0, 60.0)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class _Snapshot:
     timers: dict[tuple[int, str], list[float]]
     busy: bool
 
-    def shares_a_timer_with(self, earlier: "_Snapshot") -> bool:
+    def shares_a_timer_with(self, earlier: "_Snapshot", horizon: float) -> bool:
         """Timers have no identity but their name and when they are due, as closely as we can tell."""
         least, most = self.start - earlier.end - 0.01, self.end - earlier.start + 0.01
         return any(
@@ -59,21 +60,25 @@ class _Snapshot:
             for key, timers in self.timers.items()
             for left in timers
             for before in earlier.timers.get(key, ())
-            if before <= _HORIZON_SECONDS
+            if before <= horizon
         )
 
 
 def settle(clock: Clock, sample: Callable[[], Sequence[Sample]]) -> bool:
     """Let lab time pass until the devices have converged. False if they had not by the cap."""
     give_up = clock.now() + CAP_SECONDS
-    changed = latest = _snapshot(clock, sample)
+    changed = watched = latest = _snapshot(clock, sample)
+    horizons = list(_HORIZONS)
     while clock.now() < give_up:
         clock.wait(clock.step if latest.timers else _QUIET_WITHOUT_TIMERS)
         latest = _snapshot(clock, sample)
-        quiet = _QUIET_SECONDS if latest.timers else _QUIET_WITHOUT_TIMERS
         if latest.busy or latest.states != changed.states:
-            changed = latest
-        elif latest.start - changed.end >= quiet and not latest.shares_a_timer_with(changed):
+            changed, watched, horizons = latest, latest, list(_HORIZONS)
+            continue
+        while horizons and not latest.shares_a_timer_with(watched, horizons[0]):
+            watched, horizons = latest, horizons[1:]
+        quiet = _QUIET_SECONDS if latest.timers else _QUIET_WITHOUT_TIMERS
+        if not horizons and latest.start - changed.end >= quiet:
             return True
     return False
 

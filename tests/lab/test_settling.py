@@ -46,7 +46,27 @@ def test_a_dying_timer_is_not_hidden_by_a_healthy_one_of_its_name():
     def device(now):
         return Sample(str(now < 40), [("dead", 40 - now % 10), *[("dead", 40 - now)] * (now < 40)])
 
+    assert run(device) == (True, 60)
+
+
+def test_a_timer_that_a_hello_starts_is_followed():
+    def device(now):
+        return Sample(
+            str(now >= 30), [("hello", 10 - now % 10), *[("election", 30 - now)] * (10 <= now < 30)]
+        )
+
     assert run(device) == (True, 50)
+
+
+def test_the_hello_after_a_timer_has_fired_is_waited_for():
+    def device(now):
+        return Sample(str(now >= 30), [("hello", 10 - now % 10), *[("election", 22 - now)] * (now < 22)])
+
+    assert run(device) == (True, 50)
+
+
+def test_retries_that_change_nothing_do_not_go_on_to_the_cap():
+    assert run(lambda now: Sample("down", [(f"try {now // 10}", 10 - now % 10)])) == (True, 20)
 
 
 def test_a_far_off_refresh_is_not_waited_for():
