@@ -78,9 +78,13 @@ def _rule_of(block: Entry, parsed: Parsed, sequence: int) -> Rule:
     return read_rule(parsed, 6 if block.command is IPV6_LIST else 4, block.command is STANDARD_LIST, sequence)
 
 
-def _put(block: Entry, rule: Rule) -> None:
-    keyword = "sequence " if block.command is IPV6_LIST else ""
-    parsed = parse(str(block.command.enters), f"{keyword}{rule.sequence} {rule.text}")
+def _put(block: Entry, rule: Rule, typed: Parsed) -> None:
+    mode = str(block.command.enters)
+    words = typed.without("access-list", "name", "sequence")
+    # Most entries are typed in canonical form, and a long list need not be parsed twice.
+    words = words if words.text == rule.text else parse(mode, rule.text)
+    head = parse(mode, f"{'sequence ' * (block.command is IPV6_LIST)}{rule.sequence}")
+    parsed = Parsed(ENTRIES[mode], head.tokens + words.tokens)
     entry = block.entries[rule.text,] = Entry(parsed, key=(rule.text,))
     entry.notes = {"rule": rule, "place": (rule.sequence, 0)}
     block.notes["last"] = max(rule.sequence, block.notes.get("last", 0))
@@ -102,7 +106,7 @@ def _add(config: Config, block: Entry, parsed: Parsed) -> None:
         if block.command is not IPV6_LIST:
             raise Rejected("% Duplicate sequence number")
         block.discard(taken)
-    _put(block, rule)
+    _put(block, rule, parsed)
 
 
 def _store_entry(edit: Edit, parsed: Parsed) -> None:
@@ -164,7 +168,7 @@ def _resequence(edit: Edit, parsed: Parsed) -> None:
     for position, entry in enumerate(entries, 1):
         if "rule" in entry.notes:
             sequence += step
-            _put(block, replace(entry.notes["rule"], sequence=sequence))
+            _put(block, replace(entry.notes["rule"], sequence=sequence), entry.parsed)
         else:
             entry.notes["place"] = (sequence, position)
 
@@ -224,6 +228,11 @@ IPV6_LIST = Command(
     rank=Section.NUMBERED_ACL,
     sort=lambda entry: (entry.args["name"],),
 )
+ENTRIES = {
+    STANDARD: _entry(STANDARD, f"[{_SEQUENCE}] {STANDARD_PATTERN}"),
+    EXTENDED: _entry(EXTENDED, f"[{_SEQUENCE}] {extended_pattern(4)}"),
+    IPV6: _entry(IPV6, f"[[sequence] {_SEQUENCE}] {extended_pattern(6, f' | sequence {_SEQUENCE}')}"),
+}
 REMARK = Command(
     (STANDARD, EXTENDED, IPV6),
     f"[[sequence] {_SEQUENCE}] remark ^ <text:line>",
@@ -249,9 +258,7 @@ COMMANDS = [
     STANDARD_LIST,
     EXTENDED_LIST,
     IPV6_LIST,
-    _entry(STANDARD, f"[{_SEQUENCE}] {STANDARD_PATTERN}"),
-    _entry(EXTENDED, f"[{_SEQUENCE}] {extended_pattern(4)}"),
-    _entry(IPV6, f"[[sequence] {_SEQUENCE}] {extended_pattern(6, f' | sequence {_SEQUENCE}')}"),
+    *ENTRIES.values(),
     Command(
         (STANDARD, EXTENDED, IPV6),
         f"[sequence] {_SEQUENCE}",

@@ -17,6 +17,7 @@ from orchestrator.ios.features.acl.rule import Service
 from orchestrator.ios.features.acl.words import TCP, UDP
 from orchestrator.ios.features.qos.nesting import inner_first, rank_by_depth
 from orchestrator.ios.tree import Config, Entry
+from orchestrator.ios.values import Value
 
 CLASS_MODE = "class map"
 DEFAULT = "class-default"
@@ -64,6 +65,13 @@ APPLICATIONS = {
     "telnet": _on_ports((TCP,), 23),
     "tftp": _on_ports((UDP,), 69),
 }
+
+
+def _map_name(text: str) -> str:
+    """Unlike a plain word, a short name such as `C` is not taken for the start of a keyword."""
+    if text.startswith("class-") and text != DEFAULT and DEFAULT.startswith(text):
+        raise ValueError(text)
+    return text
 
 
 def class_map(config: Config, name: str) -> Entry | None:
@@ -142,7 +150,7 @@ def match_text(entry: Entry) -> str:
 
 CLASS_MAP = Command(
     GLOBAL,
-    "class-map ^ [<how:match-all|match-any>] <name:word@class-map>",
+    "class-map ^ [<how:match-all|match-any>] <name:map_name@class-map>",
     "Edit a class of traffic",
     enters=CLASS_MODE,
     key=("name",),
@@ -170,6 +178,7 @@ MATCH = Command(
 )
 SHOW_CLASS_MAPS = show("class-map [<name:word>]", "Class maps")
 
+VALUES = {"map_name": Value("WORD", _map_name, ("ALPHA", "beta-2"))}
 MODES = [Mode(CLASS_MODE, "config-cmap")]
 COMMANDS = [
     CLASS_MAP,

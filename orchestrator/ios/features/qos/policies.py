@@ -152,7 +152,7 @@ def _mark(pattern: str, help: str) -> Command:
 
 POLICY_MAP = Command(
     GLOBAL,
-    "policy-map <name:word@policy-map>",
+    "policy-map <name:map_name@policy-map>",
     "Edit a policy for classes of traffic",
     enters=POLICY_MODE,
     rank=Section.POLICY_MAP,
@@ -162,7 +162,7 @@ POLICY_MAP = Command(
 DESCRIPTION = Command(POLICY_MODE, "description ^ <text:line>", "Describe the policy", "inert", rank=0)
 CLASS = Command(
     POLICY_MODE,
-    f"class ({DEFAULT} | <name:word@class-map>)",
+    f"class ({DEFAULT} | <name:map_name@class-map>)",
     "Edit what the policy does to a class",
     enters=POLICY_CLASS,
     sort=lambda entry: (int(DEFAULT in entry.args),),

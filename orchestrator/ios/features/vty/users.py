@@ -19,13 +19,13 @@ _ALPHABET = bytes.maketrans(
 _SALT = "NetConfBench00"
 
 
-def hashed(secret: str, algorithm: str, salt: str = _SALT) -> str:
+def _hashed(secret: str, algorithm: str) -> str:
     """IOS's type 8 or type 9."""
     if algorithm == "sha256":
-        kind, digest = 8, hashlib.pbkdf2_hmac("sha256", secret.encode(), salt.encode(), 20000)
+        kind, digest = 8, hashlib.pbkdf2_hmac("sha256", secret.encode(), _SALT.encode(), 20000)
     else:
-        kind, digest = 9, hashlib.scrypt(secret.encode(), salt=salt.encode(), n=16384, r=1, p=1, dklen=32)
-    return f"{kind} ${kind}${salt}${base64.b64encode(digest).translate(_ALPHABET).decode().rstrip('=')}"
+        kind, digest = 9, hashlib.scrypt(secret.encode(), salt=_SALT.encode(), n=16384, r=1, p=1, dklen=32)
+    return f"{kind} ${kind}${_SALT}${base64.b64encode(digest).translate(_ALPHABET).decode().rstrip('=')}"
 
 
 def without_clear_type(edit: Edit, parsed: Parsed) -> Parsed:
@@ -38,7 +38,7 @@ def _hide(edit: Edit, parsed: Parsed) -> Parsed:
     if edit.negated or "secret" not in args or args.get("type", "0") != "0":
         return parsed
     head = parsed.without("algorithm-type", "algorithm", "type", "text").text
-    return edit.reparse(f"{head} {hashed(args['text'], args.get('algorithm', 'scrypt'))}")
+    return edit.reparse(f"{head} {_hashed(args['text'], args.get('algorithm', 'scrypt'))}")
 
 
 def _credential(line: Parsed) -> str:

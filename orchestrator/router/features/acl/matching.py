@@ -1,6 +1,5 @@
 """Compiles an access list to a chain that answers whether it permits a packet."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from ipaddress import collapse_addresses
 
@@ -29,8 +28,14 @@ def permits(rules: Ruleset, config: Config, name: str, version: int = 4, *, filt
     acl = access_list(config, name, version)
     if not acl or not acl.rules:
         return rules.any_of([FAMILY[version]])
-    whole = list(_entries(rules, config, acl, later_fragment=False))
-    later = list(_entries(rules, config, acl, later_fragment=True))
+    whole: list[str] = []
+    later: list[str] = []
+    for rule in acl.rules:
+        key, verdict = counter_key(acl, rule), rules.yes if rule.permit else "return"
+        network = _network_conditions(rules, config, rule, version)
+        for chain, services in zip((whole, later), _services(config, rule), strict=True):
+            transports = (each for service in services for each in service_conditions(service))
+            chain += [rules.counted(key, " ".join([*network, each]), verdict) for each in transports]
     head = [f"{FAMILY[6 if version == 4 else 4]} return"]
     if later != whole:
         head.append(f"{_LATER_FRAGMENT[version]} goto {rules.chain(later)}")
@@ -38,22 +43,14 @@ def permits(rules: Ruleset, config: Config, name: str, version: int = 4, *, filt
     return rules.question([*head, *whole, *implicit])
 
 
-def _entries(rules: Ruleset, config: Config, acl: AccessList, *, later_fragment: bool) -> Iterator[str]:
-    yes = rules.yes
-    for rule in acl.rules:
-        if (rule.fragments and not later_fragment) or rule.ttl == ():
-            continue
-        network = _network_conditions(rules, config, rule, acl.version)
-        services = groups.services(config, rule.service) if isinstance(rule.service, str) else [rule.service]
-        for service in services:
-            # A later fragment has no ports. IOS lets it pass a permit that tests them, and skips such a deny.
-            if later_fragment and rule.permit:
-                service = Service(service.protocol)
-            elif later_fragment and service != Service(service.protocol):
-                continue
-            for transport in service_conditions(service):
-                condition = " ".join([*network, transport])
-                yield rules.counted(counter_key(acl, rule), condition, yes if rule.permit else "return")
+def _services(config: Config, rule: Rule) -> tuple[list[Service], list[Service]]:
+    """What an entry tests in a packet that has its transport header, and in a later fragment."""
+    if rule.ttl == ():
+        return [], []
+    services = groups.services(config, rule.service) if isinstance(rule.service, str) else [rule.service]
+    # IOS lets a later fragment pass a permit that tests ports, and skips such a deny.
+    later = [Service(each.protocol) for each in services if rule.permit or each == Service(each.protocol)]
+    return [] if rule.fragments else services, later
 
 
 def _network_conditions(rules: Ruleset, config: Config, rule: Rule, version: int) -> list[str]:
