@@ -17,6 +17,7 @@ from orchestrator.evaluation.testcases import evaluate
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline.environment import open_environment
+from orchestrator.pipeline.model import open_budget
 from orchestrator.rpc.messages import RpcError
 from orchestrator.task import catalog, model
 from orchestrator.task.document import validate
@@ -34,8 +35,6 @@ __all__ = [
     "load_task",
     "open_lab",
 ]
-
-_NO_LIMIT = 10**9
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,5 @@ def open_lab(
 ) -> Lab:
     """Boot the task on the embedded lab, and wait for it to settle. Without a budget there is no limit."""
     settings = validate({"clock": clock}, LabSettings, "open_lab")
-    budget = {"steps": steps, "seconds": seconds}
-    limits = validate({key: _NO_LIMIT if n is None else n for key, n in budget.items()}, Limits, "open_lab")
     requirements.require(settings)
-    return Lab(task, settings, limits)
+    return Lab(task, settings, open_budget(steps, seconds))

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FOLDER = click.Path(path_type=Path)
-# More than any sitting can use.
-NO_LIMIT = 10**9
 
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Trials at once. [default: 2 per core]"
@@ -24,7 +22,7 @@ jobs_option = click.option(
 
 
 def hosting_options(command: Command) -> Command:
-    limit = click.IntRange(1, NO_LIMIT)
+    limit = click.IntRange(1)
     for option in (
         click.option(
             "--approve",
@@ -32,10 +30,8 @@ def hosting_options(command: Command) -> Command:
             default="none",
             help="Writes that wait for your yes at the terminal.",
         ),
-        click.option("--seconds", type=limit, default=NO_LIMIT, metavar="N", help="The agent's time budget."),
-        click.option(
-            "--steps", type=limit, default=NO_LIMIT, metavar="N", help="The agent's budget of calls."
-        ),
+        click.option("--seconds", type=limit, metavar="N", help="The agent's time budget."),
+        click.option("--steps", type=limit, metavar="N", help="The agent's budget of calls."),
         click.option("--clock", type=click.Choice(["fast", "real"]), default="fast", help="The lab's clock."),
         click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The task's variant."),
         click.option(

@@ -14,7 +14,6 @@ from typing import Literal
 from orchestrator.agents.protocol import Assignment, Outcome, conclude
 from orchestrator.ani.approval import Approval
 from orchestrator.ani.briefing import Briefing
-from orchestrator.ani.limits import Limits
 from orchestrator.ani.session import Ani
 from orchestrator.ani.ssh import serve_ssh
 from orchestrator.errors import InputError, LabError
@@ -24,7 +23,7 @@ from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline import events, ground_truth, manifest, scoring
 from orchestrator.pipeline.environment import Environment, open_environment, warn_of_dropped_lines
 from orchestrator.pipeline.job import Job
-from orchestrator.pipeline.model import Conditions
+from orchestrator.pipeline.model import Conditions, open_budget
 from orchestrator.pipeline.recorder import REPORT, new_folder, recording
 from orchestrator.pipeline.trial import run_trial
 from orchestrator.results.folder import RunFolder
@@ -44,8 +43,8 @@ class Options:
     agent: str
     seed: int
     clock: Literal["fast", "real"]
-    steps: int
-    seconds: int
+    steps: int | None
+    seconds: int | None
     approve: Literal["none", "high-impact", "all"]
 
 
@@ -53,15 +52,14 @@ def prepare(reference: str, options: Options) -> Job:
     entry = catalog.load(reference)
     conditions = Conditions(
         lab=LabSettings(clock=options.clock),
-        limits=Limits(steps=options.steps, seconds=options.seconds),
+        limits=open_budget(options.steps, options.seconds),
         approval=Approval(writes=options.approve),
     )
     with events.sent_to(events.show_warning):
         requirements.require(conditions.lab)
         warn_of_dropped_lines(entry)
-    if lacking := requirements.lacking(
-        entry.task.model_copy(update={"drop_unsupported": True}), conditions.lab
-    ):
+    lenient = entry.task.model_copy(update={"drop_unsupported": True})
+    if lacking := requirements.lacking(lenient, conditions.lab):
         events.say(f"warning: {lacking}")
     key = TrialKey(task=entry.id, agent=options.agent, seed=options.seed, fingerprint=entry.task.digest())
     return Job(key, entry, variant(entry.task, options.seed), conditions)
@@ -136,9 +134,8 @@ class Mcp:
             # A client kills its server soon after `submit` returns, so that reply waits for the score.
             lasting.enter_context(mcp.serve_stdio(ani))
         else:
-            http = lasting.enter_context(
-                mcp.serve_http(ani, self.port, os.environ.get(TOKEN_VARIABLE) or None)
-            )
+            token = os.environ.get(TOKEN_VARIABLE) or None
+            http = lasting.enter_context(mcp.serve_http(ani, self.port, token))
             _announce(url=http.url, token=http.token)
         _wait_until_over(ani)
 

@@ -1,6 +1,5 @@
 """A pipeline: which agents attempt which tasks, on which lab, and how they are scored."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -22,6 +21,7 @@ from orchestrator.task.strict import Problem, Strict, Text, listed, suggestion
 FORMAT = 1
 MAX_JOBS = 256
 MAX_TRIALS = 1_000_000
+_ENDLESS = 10**9
 
 Metric = Literal["testcase", "command", "reasoning", "efficiency"]
 Count = Annotated[int, Field(strict=True)]
@@ -55,6 +55,12 @@ class Scoring(Strict):
         "efficiency",
     )
     embedding: EmbeddingSettings = Field(default_factory=EmbeddingSettings)
+
+
+def open_budget(steps: int | None, seconds: float | None) -> Limits:
+    """For an agent outside a pipeline, which has only the limits that it is given."""
+    given = {"steps": steps, "seconds": seconds}
+    return validate({key: _ENDLESS if n is None else n for key, n in given.items()}, Limits, "the budget")
 
 
 class Conditions(Scoring):
@@ -96,11 +102,11 @@ class Pipeline(Conditions):
     @model_validator(mode="after")
     def _each_once(self) -> Self:
         for key, values in (("agents", [agent.name for agent in self.agents]), ("seeds", self.seeds)):
-            seen: Counter[object] = Counter()
+            seen: set[object] = set()
             for index, value in enumerate(values):
-                seen[value] += 1
-                if seen[value] > 1:
+                if value in seen:
                     raise Problem(f"{value!r} is there twice; each must be different", key, index)
+                seen.add(value)
         return self
 
     @property

@@ -85,6 +85,7 @@ class Recorder:
         except Exception as error:
             # The testcase score stands, and it may have cost money. `rescore` can add the others.
             log.exception("no diagnostic scores", cause=repr(error), **about(trial))
+            trial = diagnose(trial, completed.artefacts, task, Scoring(metrics=("testcase",)))
         self._note_lab(completed)
         self.folder.save(trial, completed.artefacts)
         if trial.status == "error":

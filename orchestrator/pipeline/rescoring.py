@@ -44,7 +44,8 @@ def rescore(run: StoredRun, out: Path, options: Options) -> Results:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not empty; rescoring writes a new folder")
     entries = {name: _entry(run, name, options) for name in dict.fromkeys(trial.task for trial in trials)}
-    tasks = {(t.task, t.seed): _task(run, t, entries[t.task], options) for t in trials if t.scores}
+    samples = {_version(trial): trial for trial in trials if trial.scores}
+    tasks = {key: _task(run, trial, entries[trial.task], options) for key, trial in samples.items()}
     scoring.require(settings)
     lab = LabSettings(clock="real" if run.results.manifest.lab.clock == "real" else "fast")
     if options.replay:
@@ -69,9 +70,14 @@ def rescore(run: StoredRun, out: Path, options: Options) -> Results:
         return folder.stored.results
 
 
+def _version(trial: Trial) -> tuple[str, int, str]:
+    # Between two attempts through `serve` or `mcp`, the task may have been edited.
+    return trial.task, trial.seed, trial.task_hash
+
+
 def _again(
     run: StoredRun,
-    tasks: Mapping[tuple[str, int], Task],
+    tasks: Mapping[tuple[str, int, str], Task],
     settings: Scoring,
     recorder: Recorder,
     progress: Progress,
@@ -82,7 +88,7 @@ def _again(
     if trial.scores is None:
         recorder.folder.save(trial, artefacts)
     else:
-        task = tasks[trial.task, trial.seed]
+        task = tasks[_version(trial)]
         completed = Completed(trial, artefacts.model_copy(update={"task": task.to_data()}))
         if replay_on:
             completed = _replayed(completed, task, *replay_on)

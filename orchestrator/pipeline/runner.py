@@ -30,9 +30,8 @@ def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
         _warn(due)
         # However many trials wait on their models, only so many labs boot at once.
         booting = threading.Semaphore(pool.capacity)
-        with Progress(
-            len(plan.trials), len(plan.trials) - len(due), bar=not pipeline.approval.asks
-        ) as progress:
+        total = len(plan.trials)
+        with Progress(total, total - len(due), bar=not pipeline.approval.asks) as progress:
 
             def complete(planned: Planned) -> None:
                 completed = _attempt(planned, recorder, pool, booting)
@@ -40,9 +39,8 @@ def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
 
             pool.each(complete, due)
         if pipeline.harvest:
-            harvesting.harvest(
-                harvesting.find(folder.stored), pool, pipeline.lab, folder.path / harvesting.COPIES
-            )
+            finds = harvesting.find(folder.stored)
+            harvesting.harvest(finds, pool, pipeline.lab, folder.path / harvesting.COPIES)
 
 
 def _attempt(planned: Planned, recorder: Recorder, pool: Pool, booting: threading.Semaphore) -> Completed:

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from orchestrator.pipeline.executors import dask
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import (
     NOOP,
+    QUIET,
     REFERENCE,
     ROUTE,
     all_end,
@@ -20,6 +22,7 @@ from tests.pipeline.support import (
     eventually,
     run,
     scripted,
+    started,
     verdicts,
     write_pipeline,
 )
@@ -86,3 +89,13 @@ def _arguments(process):
 def test_a_bad_address_is_bad_input():
     with pytest.raises(InputError, match="no Dask scheduler answers at nonsense://"):
         dask.DaskExecutor("nonsense://127.0.0.1:1")
+
+
+@pytest.mark.long
+def test_ctrl_c_stops_a_run_on_a_cluster(cluster, tmp_path):
+    executor, out = {"kind": "dask", "address": cluster[0]}, tmp_path / "run"
+    path = write_pipeline(tmp_path, agents=[scripted("slow", then="time.sleep(500)")], executor=executor)
+    with started("run", path, "--out", out, scratch=tmp_path / "tmp", **QUIET) as orchestrator:
+        eventually(lambda: "execution" in [event["stage"] for event in events(out, "stage")], "the agent")
+        assert orchestrator.signal(signal.SIGINT) == 130
+    assert (open_run(out).results.trials, open_run(out).results.pending) == ((), 1)
