@@ -13,7 +13,7 @@ from orchestrator.ios.features.igp.process import (
     redistribute,
 )
 from orchestrator.ios.features.interface import IFACE, edited_interface, interfaces
-from orchestrator.ios.features.ospf.area import EXTERNAL_METRIC, IPSEC
+from orchestrator.ios.features.ospf.area import EXTERNAL_METRIC, IPSEC, check_summary
 from orchestrator.ios.features.ospf.interface import link_commands
 from orchestrator.ios.features.ospf.process import PROCESS, check_only_process
 from orchestrator.ios.features.ospf.show import LSA_FILTER
@@ -95,6 +95,7 @@ SUMMARY = Command(
     "summary-prefix <prefix:prefix6> ^ {not-advertise | tag <tag:1-4294967295> | ~nssa-only}",
     "Summarise external routes",
     rank=250,
+    prepare=check_summary,
 )
 DISTRIBUTE_LIST = distribute_list(
     OSPF6_MODES,

@@ -3,7 +3,7 @@
 from ipaddress import IPv4Address, IPv4Network, IPv6Network
 from typing import Any
 
-from orchestrator.ios.command import Command, Parsed, Rejected, unsupported
+from orchestrator.ios.command import Command, Parsed, Rejected, Unsupported, unsupported
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import add_options, remove_options, remove_options_or_line
 from orchestrator.ios.features.igp.process import OSPF, OSPF6_MODES
@@ -43,6 +43,14 @@ def check_prefix(edit: Edit, parsed: Parsed) -> Parsed:
         return parsed.with_value("address", prefix_of(parsed).network_address).without("advertise")
     except ValueError:
         raise Rejected("% Inconsistent address and mask") from None
+
+
+def check_summary(edit: Edit, parsed: Parsed) -> Parsed:
+    parsed = parsed if "prefix" in parsed.args else check_prefix(edit, parsed)
+    prefix = prefix_of(parsed)
+    if not edit.negated and (prefix.network_address.is_unspecified or prefix.num_addresses == 1):
+        raise Unsupported("An OSPF summary of one address, or of the zero network,")
+    return parsed
 
 
 def _check_kind(edit: Edit, parsed: Parsed) -> Parsed:

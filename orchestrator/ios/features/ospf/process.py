@@ -29,7 +29,7 @@ from orchestrator.ios.features.igp.process import (
     redistribute,
 )
 from orchestrator.ios.features.interface import interfaces
-from orchestrator.ios.features.ospf.area import AREA, BOTH, EXTERNAL_METRIC, check_prefix
+from orchestrator.ios.features.ospf.area import AREA, BOTH, EXTERNAL_METRIC, check_summary
 from orchestrator.ios.tree import Config
 from orchestrator.ios.values import ALL_ONES
 
@@ -102,7 +102,7 @@ SUMMARY = Command(
     "summary-address <address:ipv4> <mask:mask> ^ {not-advertise | tag <tag:1-4294967295> | ~nssa-only}",
     "Summarise external routes",
     rank=250,
-    prepare=check_prefix,
+    prepare=check_summary,
 )
 SPF_TIMERS = Command(
     BOTH,

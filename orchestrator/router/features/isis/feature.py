@@ -75,7 +75,7 @@ class Isis(Feature):
             "set-overload-bit": process.has(ios.OVERLOAD),
             "attached-bit receive ignore": process.has(ios.IGNORE_ATTACHED),
             "no hostname dynamic": process.denies(ios.HOSTNAME),
-            "topology ipv6-unicast": family and family.has(ios.MULTI_TOPOLOGY),
+            "topology ipv6-unicast": style == "wide" and family and family.has(ios.MULTI_TOPOLOGY),
         }
         yield from (_line(text, RESTART) for text, wanted in flags.items() if wanted)
         for level, scope in ((1, "area-password"), (2, "domain-password")):
@@ -115,8 +115,8 @@ class Isis(Feature):
         passwords = (
             self._password(entry, ios.MODE, ios.CHAIN, n, at_level(entry, ios.PASSWORD, n)) for n in levels
         )
-        if words := next(filter(None, passwords), None):
-            yield line(f"isis password {words}", slot="password")
+        if password := next(filter(None, passwords), None):
+            yield line(f"isis password {password}", slot="password")
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:
         if ISISD not in self.router.frr.running:

@@ -1,7 +1,7 @@
 """`router ospf` and its interfaces, as ospfd's settings."""
 
 from collections.abc import Callable, Iterator
-from ipaddress import IPv4Address, ip_network
+from ipaddress import IPv4Address, IPv4Network, ip_network
 
 from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
@@ -35,7 +35,7 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
     lines = [
         *process.start(router_id),
         *_options(process),
-        *process.areas(),
+        *process.areas(lambda entry: _least_cost(process, entry)),
         *nssa.settings(process),
         *(each for link in members for each in _link(process, link)),
         *_neighbours(process),
@@ -56,6 +56,22 @@ def _options(process: Process) -> Iterator[Setting]:
     if entry := block.one(ios.MAX_METRIC):
         when = f"on-startup {entry.args['seconds']}" if "seconds" in entry.args else "administrative"
         yield process.line(f"max-metric router-lsa {when}")
+
+
+def _least_cost(process: Process, entry: Entry) -> int | None:
+    """A range costs as much as its nearest network under RFC 1583; ospfd always takes the farthest."""
+    if process.block.denies(ios.RFC1583):
+        return None
+    router, covered = process.router, IPv4Network(area.prefix_of(entry.parsed))
+    where = ("N", str(IPv4Address(entry.args["area"])))
+
+    def read() -> list[str]:
+        table = router.frr.json(OSPFD, "show ip ospf route").items()
+        inside = ((key, each) for key, each in table if (each.get("routeType"), each.get("area")) == where)
+        costs = {each["cost"] for key, each in inside if IPv4Network(key).subnet_of(covered)}
+        return [str(min(costs))] if len(costs) > 1 else []
+
+    return next(map(int, router.feature(LiveFacts).watch(entry.text, read)), None)
 
 
 def _link(process: Process, link: Link) -> Iterator[Setting]:

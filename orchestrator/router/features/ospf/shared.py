@@ -1,6 +1,6 @@
 """The settings that ospfd and ospf6d take in the same way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from ipaddress import IPv4Address
 
@@ -74,15 +74,16 @@ class Process:
             if words := " ".join(by_type):
                 yield self.line(f"distance {word} {words}", RESTART)
 
-    def areas(self) -> Iterator[Setting]:
+    def areas(self, usual_cost: Callable[[Entry], int | None] = lambda entry: None) -> Iterator[Setting]:
         for entry in self.block.all(area.STUB):
             yield self.line(entry.text, RESTART)
         for entry in self.block.all(self.dialect.range):
-            cost = f" cost {entry.args['cost']}" if "cost" in entry.args else ""
+            cost = entry.args.get("cost", usual_cost(entry))
             head = f"area {entry.args['area']} range {area.prefix_of(entry.parsed)}"
-            yield self.line(
-                head + (" not-advertise" if "not-advertise" in entry.args else cost), f"no {head}"
-            )
+            if "not-advertise" in entry.args:
+                yield self.line(f"{head} not-advertise", f"no {head}")
+            else:
+                yield self.line(head if cost is None else f"{head} cost {cost}", f"no {head}")
         for entry in self.block.all(area.FILTER_LIST):
             name = self.policy.prefix_list(entry.args["prefix_list"], self.dialect.version)
             yield self.line(f"area {entry.args['area']} filter-list prefix {name} {entry.args['direction']}")

@@ -87,7 +87,6 @@ def test_show_commands_tell_the_live_state(areas, command, expected):
     assert expected in show(areas, "R2", command)
 
 
-STATIC = {"192.168.8.0/24": "O E2 [110/20]", "192.168.9.0/25": "O E2 [110/20]"}
 INNER = {"1.1.1.1/32": "O IA [110/3]", "10.0.12.0/24": "O IA [110/2]", "172.16.1.1/32": "O IA [110/3]"}
 ONLY_9 = "ip prefix-list P permit 192.168.9.0/25\n"
 # Lines for R1, R2 and R3, those that undo them, and R3's table.
@@ -137,6 +136,33 @@ CHANGES = {
             )
         },
         {"172.16.0.0/16": "O IA [110/51]"},
+    ),
+    "range": (
+        {"R2": ("area 0 range 0.0.0.0 128.0.0.0", "no area 0 range 0.0.0.0 128.0.0.0")},
+        {"0.0.0.0/1": "O IA [110/2]", "172.16.1.1/32": "O IA [110/3]"},
+    ),
+    "secondary": (
+        {"R1": ("interface Gi0/1\nip address 10.9.0.1 255.255.0.0 secondary", "interface Gi0/1\nno ip address 10.9.0.1 255.255.0.0 secondary")},
+        INNER | {"10.9.0.0/16": "O IA [110/3]"},
+    ),
+    "new address": (
+        {"R1": ("interface Lo1\nip address 172.16.7.1 255.255.255.0\ninterface Lo0\nshutdown", "interface Lo1\nip address 172.16.1.1 255.255.255.0\ninterface Lo0\nno shutdown")},
+        {"10.0.12.0/24": "O IA [110/2]", "172.16.7.1/32": "O IA [110/3]"},
+    ),
+    "other area": (
+        {"R1": ("network 172.16.1.0 0.0.0.255 area 5", "no network 172.16.1.0 0.0.0.255 area 5")},
+        INNER,
+    ),
+    "router ID": ({"R2": ("router-id 9.9.9.9", "no router-id")}, INNER),
+    "key chain": (
+        {
+            name: (
+                f"key chain K\nkey 1\nkey-string s\ncryptographic-algorithm hmac-sha-256\ninterface {port}\nip ospf authentication key-chain K",
+                f"interface {port}\nno ip ospf authentication",
+            )
+            for name, port in (("R2", "Gi0/1"), ("R3", "Gi0/0"))
+        },
+        INNER,
     ),
     "default": (
         {"R1": ("default-information originate always", "no default-information originate")},
