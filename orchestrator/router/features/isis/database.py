@@ -10,6 +10,10 @@ from orchestrator.router.rib import Network, Path
 ISISD = "isisd"
 _LEVEL = re.compile(r"IS-IS Level-(\d) link-state database")
 _HEADER = re.compile(r"(\S+)\.(\w\w-\w\w) +(\*?) +\d+ +0x(\w+) +0x(\w+) +\(? *(\d+)\)? +(\d/\d/\d)")
+_ADJACENCY = re.compile(
+    r"^ (\S+) *\n +Interface: (\S+), Level: (\d), State: (\w+), Expires in (\S+)\n((?:    .*\n)*)",
+    re.MULTILINE,
+)
 _REACH = re.compile(r"Reachability: (\S+/\d+) \(Metric: (\d+)")
 _ROUTE = re.compile(r" (\S+/\d+)? +(\d+)? +(\w+) +([0-9a-f]*[.:]\S+)")
 
@@ -29,6 +33,32 @@ class Lsp:
     @property
     def prefixes(self) -> list[Network]:
         return [ip_network(match[1], strict=False) for line in self.lines if (match := _REACH.search(line))]
+
+
+@dataclass(frozen=True)
+class Adjacency:
+    system: str
+    interface: str
+    type: str
+    state: str
+    holdtime: int
+    details: str
+
+    def detail(self, label: str) -> str:
+        found = re.search(rf"{re.escape(label)}:\s+([^\s,]+)", self.details)
+        return found[1] if found else ""
+
+
+def adjacencies(router: Router) -> list[Adjacency]:
+    found = []
+    for system, device, level, state, left, details in _ADJACENCY.findall(
+        router.frr.ask(ISISD, "show isis neighbor detail")
+    ):
+        seconds = sum(int(n) * {"m": 60, "s": 1}[unit] for n, unit in re.findall(r"(\d+)([ms])", left))
+        kind = {"1": "L1", "2": "L2"}.get(level, "L1L2")
+        name = router.links.name_of(device) or device
+        found.append(Adjacency(system, name, kind, "Up" if state == "Up" else "Init", seconds, details))
+    return found
 
 
 def lsps(router: Router) -> list[Lsp]:

@@ -11,7 +11,7 @@ from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import on_interface, stand_in, under
 from orchestrator.router.features.igp.members import isis_members
-from orchestrator.router.features.isis.database import ISISD, level_routes, lsps
+from orchestrator.router.features.isis.database import ISISD, adjacencies, level_routes, lsps
 from orchestrator.router.features.isis.levels import (
     CODES,
     Advertised,
@@ -132,7 +132,10 @@ class Isis(Feature):
         return [typed(route) if route.protocol == "isis" else route for route in routes]
 
     def fingerprint(self) -> object:
-        return [(lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines) for lsp in lsps(self.router)]
+        states = [(each.interface, each.type, each.state) for each in adjacencies(self.router)]
+        return states, [
+            (lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines) for lsp in lsps(self.router)
+        ]
 
 
 def _advertised(advertised: Advertised) -> Iterator[Setting]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from orchestrator.ios.command import Args, Command
 from orchestrator.ios.features import isis as ios
@@ -13,15 +12,11 @@ from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.igp.members import isis_members
-from orchestrator.router.features.isis.database import ISISD, lsps
+from orchestrator.router.features.isis.database import ISISD, adjacencies, lsps
 from orchestrator.router.features.isis.feature import TYPES, is_point_to_point, link_value
 from orchestrator.router.features.isis.levels import levels_of, metric_of
 from orchestrator.router.session import Session
 
-_ADJACENCY = re.compile(
-    r"^ (\S+) *\n +Interface: (\S+), Level: (\d), State: (\w+), Expires in (\S+)\n((?:    .*\n)*)",
-    re.MULTILINE,
-)
 _VERTEX = re.compile(r"(\S+) +(?:TE-)?IS +(\d+) +(\S+) +(\S+)")
 # From isisd's lines of an LSP to IOS's.
 _CONTENTS = (
@@ -34,35 +29,9 @@ _CONTENTS = (
 )
 
 
-@dataclass(frozen=True)
-class Adjacency:
-    system: str
-    interface: str
-    type: str
-    state: str
-    holdtime: int
-    details: str
-
-    def detail(self, label: str) -> str:
-        found = re.search(rf"{re.escape(label)}:\s+([^\s,]+)", self.details)
-        return found[1] if found else ""
-
-
-def _adjacencies(router: Router) -> list[Adjacency]:
-    found = []
-    for system, device, level, state, left, details in _ADJACENCY.findall(
-        router.frr.ask(ISISD, "show isis neighbor detail")
-    ):
-        seconds = sum(int(n) * {"m": 60, "s": 1}[unit] for n, unit in re.findall(r"(\d+)([ms])", left))
-        kind = {"1": "L1", "2": "L2"}.get(level, "L1L2")
-        name = router.links.name_of(device) or device
-        found.append(Adjacency(system, name, kind, "Up" if state == "Up" else "Init", seconds, details))
-    return found
-
-
 def _show_neighbours(session: Session, args: Args) -> str:
     lines = ["", "System Id       Type Interface     IP Address      State Holdtime Circuit Id"]
-    for each in _adjacencies(session.router):
+    for each in adjacencies(session.router):
         lines.append(
             f"{each.system:<15} {each.type:<4} {short_name(each.interface):<13} "
             f"{each.detail('IPv4 Address(es)'):<15} "
@@ -76,7 +45,7 @@ def _show_clns_neighbours(session: Session, args: Args) -> str:
     rows = (
         f"{each.system:<14} {short_name(each.interface):<11} {each.detail('SNPA'):<19} {each.state:<6} "
         f"{each.holdtime:<9} {each.type:<4} IS-IS"
-        for each in _adjacencies(session.router)
+        for each in adjacencies(session.router)
     )
     return "\n".join(
         ["", "System Id      Interface   SNPA                State  Holdtime  Type Protocol", *rows]
@@ -145,7 +114,7 @@ def _interface_lines(router: Router, process: Entry, interface: Interface) -> It
     yield f"{interface.name} is {state}, line protocol is {state}"
     yield "  Routing Protocol: IS-IS"
     yield f"    Circuit Type: {TYPES[frozenset(levels)].removesuffix('-only')}"
-    up = [each for each in _adjacencies(router) if each.interface == interface.name and each.state == "Up"]
+    up = [each for each in adjacencies(router) if each.interface == interface.name and each.state == "Up"]
     for level in sorted(levels):
         priority = (
             "" if is_point_to_point(interface) else f", Priority: {link_value(interface, 'priority', level)}"

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from ntc_templates.parse import parse_output
 
@@ -142,11 +144,21 @@ CHANGES = {
         {"0.0.0.0/1": "O IA [110/2]", "172.16.1.1/32": "O IA [110/3]"},
     ),
     "secondary": (
-        {"R1": ("interface Gi0/1\nip address 10.9.0.1 255.255.0.0 secondary", "interface Gi0/1\nno ip address 10.9.0.1 255.255.0.0 secondary")},
+        {
+            "R1": (
+                "interface Gi0/1\nip address 10.9.0.1 255.255.0.0 secondary",
+                "interface Gi0/1\nno ip address 10.9.0.1 255.255.0.0 secondary",
+            )
+        },
         INNER | {"10.9.0.0/16": "O IA [110/3]"},
     ),
     "new address": (
-        {"R1": ("interface Lo1\nip address 172.16.7.1 255.255.255.0\ninterface Lo0\nshutdown", "interface Lo1\nip address 172.16.1.1 255.255.255.0\ninterface Lo0\nno shutdown")},
+        {
+            "R1": (
+                "interface Lo1\nip address 172.16.7.1 255.255.255.0\ninterface Lo0\nshutdown",
+                "interface Lo1\nip address 172.16.1.1 255.255.255.0\ninterface Lo0\nno shutdown",
+            )
+        },
         {"10.0.12.0/24": "O IA [110/2]", "172.16.7.1/32": "O IA [110/3]"},
     ),
     "other area": (
@@ -157,7 +169,8 @@ CHANGES = {
     "key chain": (
         {
             name: (
-                f"key chain K\nkey 1\nkey-string s\ncryptographic-algorithm hmac-sha-256\ninterface {port}\nip ospf authentication key-chain K",
+                "key chain K\nkey 1\nkey-string s\ncryptographic-algorithm hmac-sha-256\n"
+                f"interface {port}\nip ospf authentication key-chain K",
                 f"interface {port}\nno ip ospf authentication",
             )
             for name, port in (("R2", "Gi0/1"), ("R3", "Gi0/0"))
@@ -318,3 +331,35 @@ def test_a_designated_router_stays_until_the_processes_are_cleared():
         for name in names:
             configure(lab, name, "do clear ip ospf process")
         assert "State DR," in show(lab, "R1", "show ip ospf interface")
+
+
+def test_only_external_bgp_routes_are_redistributed():
+    def speaker(number, asn, peers):
+        lines = [f"router bgp {asn}", f"network {number}.{number}.{number}.{number} mask 255.255.255.255"]
+        return "\n".join([*lines, *(f"neighbor {address} remote-as {remote}" for address, remote in peers)])
+
+    ospf = "\nrouter ospf 1\nnetwork 10.0.23.0 0.0.0.255 area 0\n"
+    border = speaker(2, 2, [("10.0.12.1", 1)]) + ospf + "redistribute bgp 2 subnets"
+    with chain(speaker(1, 1, [("10.0.12.2", 2)]), border, ospf) as lab:
+        assert table(lab, "R3")["1.1.1.1/32"] == "O E2 [110/1]"
+        configure(lab, "R1", "no router bgp 1\n" + speaker(1, 2, [("10.0.12.2", 2)]))
+        configure(lab, "R2", "router bgp 2\nno neighbor 10.0.12.1\nneighbor 10.0.12.1 remote-as 2")
+        assert table(lab, "R2")["1.1.1.1/32"] == "B [200/0]"
+        assert "1.1.1.1/32" not in table(lab, "R3")
+
+
+def test_equal_paths_are_limited_and_a_filter_can_name_an_interface():
+    def router(number):
+        ports = (f"interface Gi0/{n}\n ip address 10.0.{n}.{number} 255.255.255.0\n" for n in (0, 1))
+        return f"interface Lo0\n ip address {number}.0.0.1 255.255.255.255\n{''.join(ports)}{EVERYWHERE}"
+
+    with boot(["R1 Gi0/0 <-> R2 Gi0/0", "R1 Gi0/1 <-> R2 Gi0/1"], {"R1": router(1), "R2": router(2)}) as lab:
+
+        def hops():
+            return re.findall(r"via ([\d.]+)", show(lab, "R1", "show ip route ospf"))
+
+        assert hops() == ["10.0.0.2", "10.0.1.2"]
+        configure(lab, "R1", "access-list 1 deny any\nrouter ospf 1\ndistribute-list 1 in Gi0/0")
+        assert hops() == ["10.0.1.2"]
+        configure(lab, "R1", "router ospf 1\nno distribute-list 1 in Gi0/0\nmaximum-paths 1")
+        assert len(hops()) == 1
