@@ -1,14 +1,19 @@
 """What IOS has and FRR lacks, put straight into the kernel: summaries' routes, and copies of addresses."""
 
+from collections.abc import Sequence
 from ipaddress import IPv4Address
 
 from orchestrator.ios.features.interface import NULL
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Feature
-from orchestrator.router.rib import Route
+from orchestrator.router.rib import Address, Route
 
 _OWN = "proto 78"
 _FIRST_PEER = IPv4Address("127.1.0.0")
+
+
+def twin_of(router: Router, name: str) -> str:
+    return f"{router.links.device(name)}h"
 
 
 class Kernel(Feature):
@@ -20,7 +25,7 @@ class Kernel(Feature):
         super().__init__(router)
         self._routes: list[Route] = []
         self._installed: dict[str, str] = {}
-        self._peers: dict[IPv4Address, IPv4Address] = {}
+        self._peers: dict[Address, IPv4Address] = {}
         self._made: dict[str, str] = {}
         self._wanted: dict[str, str] = {}
 
@@ -35,11 +40,21 @@ class Kernel(Feature):
         """A command of `ip`, which runs once."""
         self._wanted[command] = undo
 
-    def want_address(self, address: IPv4Address) -> None:
-        """A copy on Linux's loopback. With a peer in 127/8 it brings no connected route."""
-        peer = self._peers.setdefault(address, _FIRST_PEER + len(self._peers))
-        words = f"{address} peer {peer}/32 dev lo scope host"
-        self.want(f"address add {words}", f"address del {words}")
+    def want_twin(self, name: str, addresses: Sequence[Address]) -> str:
+        """A device that holds a loopback's addresses as host addresses.
+
+        Each has a peer that is never routed, so that it brings no connected route to redistribute.
+        """
+        device = twin_of(self.router, name)
+        self.want(f"link add {device} up type ifb", f"link del {device}")
+        for address in addresses:
+            if address.version == 4:
+                peer = self._peers.setdefault(address, _FIRST_PEER + len(self._peers))
+                words = f"{address} peer {peer}/32 scope host"
+            else:
+                words = f"{address}/64" if address.is_link_local else f"{address} peer fe80::ffff/128"
+            self.want(f"address add {words} dev {device}", f"address del {words} dev {device}")
+        return device
 
     def configured(self, daemons: set[str]) -> None:
         routes = dict(self._spelled(route) for route in self._routes)

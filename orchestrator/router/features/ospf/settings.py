@@ -9,7 +9,7 @@ from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.igp.common import discard_route, on_interface, under
-from orchestrator.router.features.igp.kernel import Kernel
+from orchestrator.router.features.igp.kernel import Kernel, twin_of
 from orchestrator.router.features.ospf import nssa
 from orchestrator.router.features.ospf.links import (
     LOOPBACK,
@@ -46,7 +46,7 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
     ]
     yield from process.policy.settings
     yield from lines
-    yield from process.table_filter(["lo"])
+    yield from process.table_filter([twin_of(router, link.name) for link in members if _has_twin(link)])
 
 
 def _options(process: Process) -> Iterator[Setting]:
@@ -76,17 +76,11 @@ def _least_cost(process: Process, entry: Entry) -> int | None:
 
 def _link(process: Process, link: Link) -> Iterator[Setting]:
     router = process.router
-    if link.network == LOOPBACK:
-        # Only on Linux's own loopback does ospfd advertise an address as a host route at its cost.
-        line = under(OSPFD, "interface lo")
-        for address in link.addresses if router.links.is_up(link.name) else ():
-            router.feature(Kernel).want_address(address.ip)
-            yield line(f"ip ospf cost {link.cost} {address.ip}", slot=f"cost {address.ip}")
-            yield line(f"ip ospf area {link.area} {address.ip}")
+    if link.interface.kind == "Loopback":
+        yield from _loopback(router, link)
         return
-    line, looped = on_interface(router, OSPFD, link.name), link.interface.kind == "Loopback"
-    # To ospfd, a point-to-point /32 is unnumbered and not worth advertising.
-    yield line(f"ip ospf network {'broadcast' if looped else link.network}", slot="network")
+    line = on_interface(router, OSPFD, link.name)
+    yield line(f"ip ospf network {link.network}", slot="network")
     dead = f"minimal hello-multiplier {link.multiplier}" if link.multiplier else link.dead
     values = {
         "cost": link.cost,
@@ -101,8 +95,28 @@ def _link(process: Process, link: Link) -> Iterator[Setting]:
     yield from _authentication(line, "ip ospf", authentication(router.config, process.block, link))
     for index, address in enumerate(link.addresses):
         # No adjacency forms on a secondary address.
-        if link.passive or looped or index:
+        if link.passive or index:
             yield line(f"ip ospf passive {address.ip}")
+        yield line(f"ip ospf area {link.area} {address.ip}")
+
+
+def _has_twin(link: Link) -> bool:
+    """IOS advertises a loopback's addresses as host routes, and ospfd must be shown them as such."""
+    return link.network == LOOPBACK and any(each.network.num_addresses > 1 for each in link.addresses)
+
+
+def _loopback(router: Router, link: Link) -> Iterator[Setting]:
+    if not router.links.is_up(link.name):
+        return
+    device = router.links.device(link.name)
+    if _has_twin(link):
+        device = router.feature(Kernel).want_twin(link.name, [each.ip for each in link.addresses])
+    line = under(OSPFD, f"interface {device}")
+    # With nobody to elect, there is no need to wait.
+    yield line("ip ospf priority 0")
+    yield line(f"ip ospf cost {link.cost}", slot="cost")
+    for address in link.addresses:
+        yield line(f"ip ospf passive {address.ip}")
         yield line(f"ip ospf area {link.area} {address.ip}")
 
 

@@ -12,7 +12,7 @@ from orchestrator.ios.tree import Block, Config, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import stand_in, under
-from orchestrator.router.features.igp.kernel import Kernel
+from orchestrator.router.features.igp.kernel import Kernel, twin_of
 from orchestrator.router.features.igp.members import ospf6_members
 from orchestrator.router.features.ospf.feature import KINDS
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, link_of, router_id
@@ -30,8 +30,7 @@ def links(config: Config, process: Block) -> list[Link]:
 
 
 def device_of(router: Router, link: Link) -> str:
-    device = router.links.device(link.name)
-    return f"{device}h" if link.network == LOOPBACK else device
+    return twin_of(router, link.name) if link.network == LOOPBACK else router.links.device(link.name)
 
 
 class Ospfv3(Feature):
@@ -71,13 +70,9 @@ class Ospfv3(Feature):
         if link.network == LOOPBACK:
             if not links.is_up(link.name):
                 return
-            # A twin holds the addresses as host routes; with a link-local peer they are not redistributed.
-            kernel = self.router.feature(Kernel)
-            kernel.want(f"link add {device} up type ifb", f"link del {device}")
-            for address in links.addresses6(link.interface):
-                peer = "" if address.is_link_local else " peer fe80::ffff"
-                words = f"{address.ip}{peer}/{64 if address.is_link_local else 128} dev {device}"
-                kernel.want(f"address add {words}", f"address del {words}")
+            self.router.feature(Kernel).want_twin(
+                link.name, [each.ip for each in links.addresses6(link.interface)]
+            )
         line, looped = under(OSPF6D, f"interface {device}"), link.interface.kind == "Loopback"
         values = {
             "network": "broadcast" if looped else link.network,

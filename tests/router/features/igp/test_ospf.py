@@ -165,6 +165,10 @@ CHANGES = {
         {"R1": ("network 172.16.1.0 0.0.0.255 area 5", "no network 172.16.1.0 0.0.0.255 area 5")},
         INNER,
     ),
+    "loopback's cost": (
+        {"R1": ("interface Lo1\nip ospf cost 10", "interface Lo1\nno ip ospf cost")},
+        INNER | {"172.16.1.1/32": "O IA [110/12]"},
+    ),
     "router ID": ({"R2": ("router-id 9.9.9.9", "no router-id")}, INNER),
     "key chain": (
         {
