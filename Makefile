@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PYTHON MODEL MODEL_URL MODEL_PROVIDER
 
 .DEFAULT_GOAL := help
-.PHONY: help install bench test test-long test-llm test-torch test-package lint audit perf schemas lock
+.PHONY: help install bench test test-long test-llm test-torch test-package test-gns3 test-gns3-suite test-air-gap images bundle lint audit perf schemas lock
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -13,7 +13,7 @@ install: ## Set up system packages, .venv and the embedding model
 	@scripts/install
 
 bench: install ## Run PIPELINE; takes MODEL, MODEL_URL, MODEL_PROVIDER, LAB, OUT and ARGS
-	@$(BIN)/netconfbench run "$(PIPELINE)" $(if $(LAB),--lab "$(LAB)") $(if $(OUT),--out "$(OUT)") $(ARGS)
+	@$(BIN)/netconfbench run "$(PIPELINE)" --build $(if $(LAB),--lab "$(LAB)") $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 test: install ## Run the tests, on real labs
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
@@ -31,6 +31,21 @@ test-torch: install ## Add PyTorch to .venv and check that both embedders agree
 test-package: install ## Install from a wheel and from a git URL, and run the smoke pipeline
 	scripts/check-package wheel
 	scripts/check-package git
+
+test-gns3: install ## Test the GNS3 lab and the images, in a private Docker engine unless DOCKER_HOST names one
+	$(BIN)/python -m tests.with_images $(IMAGES) -- $(BIN)/pytest -m 'gns3 and not gns3_suite' -n 3 --dist loadscope $(ARGS)
+
+test-gns3-suite: install ## Check that every task gets the same verdicts on GNS3 as on the embedded lab
+	$(BIN)/python -m tests.with_images router gns3-2.2 -- $(BIN)/pytest -m gns3_suite $(ARGS)
+
+test-air-gap: install ## Make a bundle, then install and run it with no network
+	$(BIN)/pytest -m air_gap $(ARGS)
+
+images: install ## Build the Docker images, or those in IMAGES
+	$(BIN)/netconfbench images $(IMAGES)
+
+bundle: install ## Pack everything for a machine with no network; ARGS=--images adds the images
+	$(BIN)/netconfbench bundle $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 lint: install ## Check style, types and layers
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SHIPPED = ("tasks", "playbooks", "pipelines")
+SHIPPED = ("tasks", "playbooks", "pipelines", "Dockerfile", "requirements.lock")
 
 
 class BuildHook(BuildHookInterface):

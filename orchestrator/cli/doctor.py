@@ -15,10 +15,11 @@ import click
 def command(wanted: str) -> None:
     """Check what each lab needs of this machine, and give the cure for what is missing."""
     from orchestrator.lab.requirements import CHECKS
+    from orchestrator.lab.settings import LabSettings
 
     ready = set()
     for backend, check in CHECKS.items():
-        findings = list(check())
+        findings = list(check(LabSettings()))
         if not any(finding.blocks for finding in findings):
             ready.add(backend)
         click.secho(f"The {backend} lab {'is ready' if backend in ready else 'cannot run'}", bold=True)

@@ -1,5 +1,6 @@
 import shlex
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,8 @@ from orchestrator.cli._running import FOLDER, interruptible, jobs_option, show
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. May be repeated.")
 @jobs_option
 @click.option("--lab", type=click.Choice(["embedded", "gns3"]), help="In place of the pipeline's backend.")
+@click.option("--build", is_flag=True, help="On GNS3, first build the images that are missing. It downloads.")
+@click.option("--keep", is_flag=True, help="On GNS3, leave the project of each trial that fails.")
 @click.option(
     "--fail-under",
     type=click.FloatRange(0, 1),
@@ -35,6 +38,8 @@ def command(
     agents: tuple[str, ...],
     jobs: int | None,
     lab: str | None,
+    build: bool,
+    keep: bool,
     fail_under: float | None,
     fail_on: Literal["testcase", "solved"],
 ) -> None:
@@ -44,6 +49,7 @@ def command(
     scored, and with 2 for bad input.
     """
     with interruptible():
+        from orchestrator.lab.launch import build_images, hosting_labs
         from orchestrator.pipeline import events, runner
         from orchestrator.pipeline.model import load_pipeline
         from orchestrator.pipeline.plan import Selection, make_plan
@@ -52,13 +58,18 @@ def command(
         from orchestrator.results.folder import RunFolder
         from orchestrator.results.gate import shortfall
 
-        source = load_pipeline(reference, backend=lab)
+        source = load_pipeline(reference, backend=lab, keep=keep)
+        settings, executor = source.pipeline.lab, source.pipeline.executor
+        if build:
+            build_images(settings)
         with events.sent_to(events.show_warning):
             plan = make_plan(source, Selection(tasks, agents))
         for note in plan.notes:
             events.say(note)
         specs = [contestant.spec for contestant in plan.contestants]
-        with open_pool(source.pipeline.executor, source.pipeline.lab, specs, jobs) as pool:
+        # On a cluster, each trial starts what it needs on its own machine.
+        hosting = hosting_labs(settings) if executor.kind == "local" else nullcontext()
+        with hosting, open_pool(executor, settings, specs, jobs) as pool:
             out = out or new_folder(source.name)
             advice = f"To resume, give the command again with --out {shlex.quote(str(out))}"
             with interruptible(advice), RunFolder(out) as folder:

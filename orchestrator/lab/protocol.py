@@ -16,6 +16,8 @@ class LabDescription:
     clock: str
     frr: str
     kernel: str
+    # What the routers ran, if there is more to say than FRR's version.
+    router: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class Lab(Protocol):
     def status(self, device: str) -> DeviceStatus: ...
 
     def describe(self) -> LabDescription: ...
+
+    def keep(self) -> None:
+        """The trial failed. A lab that can, and was asked to, leaves its network for a person to look at."""
+        return
 
     def close(self) -> None:
         """Remove all that the lab made. Calls in progress raise LabError. Closing twice is harmless."""

@@ -7,24 +7,30 @@ from orchestrator.errors import LabError
 from orchestrator.ios.text import Line, load_config
 from orchestrator.lab.embedded import machine
 from orchestrator.lab.finding import Finding
+from orchestrator.lab.gns3 import checks as gns3
 from orchestrator.lab.settings import LabSettings
 from orchestrator.task.model import Task
 
 # The checks of each backend.
-CHECKS: dict[str, Callable[[], Iterable[Finding]]] = {"embedded": machine.findings}
+CHECKS: dict[str, Callable[[LabSettings], Iterable[Finding]]] = {
+    "embedded": lambda _: machine.findings(),
+    "gns3": lambda settings: gns3.findings(settings.gns3),
+}
 
 
 def require(settings: LabSettings) -> None:
     """Raise LabError, with the cure, if this machine cannot run the lab at all."""
-    if settings.backend not in CHECKS:
-        return
-    if problems := [f"\n  {finding}" for finding in CHECKS[settings.backend]() if finding.blocks]:
+    if problems := [f"\n  {finding}" for finding in CHECKS[settings.backend](settings) if finding.blocks]:
         raise LabError(f"this machine cannot run the {settings.backend} lab:{''.join(problems)}")
 
 
 def lacking(task: Task, settings: LabSettings) -> str | None:
     """Why this lab cannot run the task, or None if it can."""
-    unsupported = [(node, line) for node, line in refused_lines(task) if line.verdict == "unsupported"]
+    unsupported = [
+        (node, line)
+        for node, line in refused_lines(task)
+        if line.verdict == "unsupported" and settings.is_open_router(node)
+    ]
     if unsupported and not task.drop_unsupported:
         node, line = unsupported[0]
         more = f" and {len(unsupported) - 1} more" if len(unsupported) > 1 else ""
@@ -32,7 +38,7 @@ def lacking(task: Task, settings: LabSettings) -> str | None:
             f"the open router does not support `{line.text.strip()}` (line {line.number} of {node}'s startup "
             f"config){more}; set `drop_unsupported: true` in the task to run it without them"
         )
-    return _lacking_in_kernel(task) if settings.backend == "embedded" else None
+    return _lacking_in_kernel(task) if settings.backend == "embedded" else gns3.lacking(task, settings.gns3)
 
 
 def refused_lines(task: Task) -> list[tuple[str, Line]]:

@@ -15,6 +15,8 @@ from orchestrator.task.catalog import Entry
 from orchestrator.task.model import Task
 
 _SHOWN_LINES = 5
+# From this event on, a lab mostly waits, and so leaves the cores to others.
+IDLING = "settling in real time"
 
 log = structlog.get_logger()
 
@@ -45,5 +47,7 @@ def warn_of_dropped_lines(entry: Entry) -> None:
 @contextmanager
 def open_environment(task: Task, settings: LabSettings) -> Iterator[Environment]:
     with provisioned_lab(task, settings) as lab:
+        if lab.describe().clock == "real":
+            log.info(IDLING)
         lab.settle()
         yield Environment(task, settings, lab, export_configs(lab, task))

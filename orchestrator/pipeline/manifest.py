@@ -70,7 +70,9 @@ def rescored(
 
 def with_lab(manifest: Manifest, lab: LabDescription) -> Manifest:
     """With what only a running lab can say."""
-    info = manifest.lab.model_copy(update={"clock": lab.clock, "router": f"FRRouting {lab.frr}"})
+    info = manifest.lab.model_copy(
+        update={"clock": lab.clock, "router": lab.router or f"FRRouting {lab.frr}"}
+    )
     return manifest.model_copy(update={"lab": info, "machine": manifest.machine | {"kernel": lab.kernel}})
 
 

@@ -130,7 +130,7 @@ class PipelineFile:
         return self.path.absolute().parent
 
 
-def load_pipeline(reference: str, backend: str | None = None) -> PipelineFile:
+def load_pipeline(reference: str, backend: str | None = None, keep: bool = False) -> PipelineFile:
     """Read a file, or a shipped pipeline by its name. A `backend` replaces its own."""
     path = _find(reference)
     text = read_text(path)
@@ -140,6 +140,8 @@ def load_pipeline(reference: str, backend: str | None = None) -> PipelineFile:
     if backend and isinstance(written, dict) and isinstance(written.setdefault("lab", {}), dict):
         written["lab"]["backend"] = backend
     pipeline = validate(expand_pipeline(written, str(path), text), Pipeline, str(path), text)
+    if keep:
+        pipeline = pipeline.model_copy(update={"lab": pipeline.lab.keeping()})
     return PipelineFile(path, pipeline, written)
 
 

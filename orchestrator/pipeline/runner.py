@@ -7,7 +7,7 @@ from functools import partial
 import structlog
 
 from orchestrator.pipeline import ground_truth, harvesting
-from orchestrator.pipeline.environment import warn_of_dropped_lines
+from orchestrator.pipeline.environment import IDLING, warn_of_dropped_lines
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import WorkerLostError
 from orchestrator.pipeline.job import Completed
@@ -56,7 +56,8 @@ def _attempt(planned: Planned, recorder: Recorder, pool: Pool, booting: threadin
         # The first stage comes again if a lost worker's trial is rerun.
         if hear is None or stage == "assignment":
             hear = recorder.listen(job.key)
-        if stage == "execution" and not booted:
+        idling = isinstance(message, dict) and message.get("event") == IDLING
+        if (idling or stage == "execution") and not booted:
             booted = True
             booting.release()
         hear(message)

@@ -43,10 +43,11 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
     The diagnostic scores of stage 6, and stage 7, harvesting, follow in the orchestrator.
     """
     record, rules = Record(emit), job.conditions
+    routers = job.task.topology.of_kind("router")
     try:
         with ExitStack() as stack:
             with record.stage("assignment"):
-                briefing = Briefing.of(job.task)
+                briefing = Briefing.of(job.task, open_router=any(map(rules.lab.is_open_router, routers)))
             with record.stage("setup"):
                 environment = stack.enter_context(open_environment(job.task, rules.lab))
                 record.initial, record.lab = environment.initial, environment.lab.describe()
@@ -71,6 +72,8 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
                 evaluation = evaluate(environment.lab, job.task)
                 # Verdicts count only if the lab was whole from first to last.
                 environment.lab.check()
+                if not evaluation.solved:
+                    environment.lab.keep()
             with record.stage("teardown"):
                 stack.close()
         trial = _scored(job, outcome, reasoning, ani.journal, evaluation)

@@ -19,6 +19,7 @@ from orchestrator.agents.outside.harness import Log, Sockets, open_relay, open_s
 from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import ContainerSpec
 from orchestrator.ani.session import Ani
+from orchestrator.containers.engine import connect
 from orchestrator.errors import LabError
 
 MOUNT = Path("/run/netconfbench")
@@ -57,7 +58,7 @@ def run_container(
                 for file, content in own.files.items() if own else ():
                     (sockets.folder / file).write_text(content, encoding="utf-8")
                     (sockets.folder / file).chmod(0o644)
-                client = stack.enter_context(engine.connect())
+                client = stack.enter_context(connect())
                 name = stack.enter_context(_removed_afterwards())
                 _create(client, name, spec, sockets, own)
                 reader = _attach(client, name, logs, own)

@@ -1,35 +1,15 @@
-"""The Docker engine. As a program, it removes the container that it is given."""
+"""What an agent needs of the Docker engine. As a program, it removes the container that it is given."""
 
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from typing import Any
+from contextlib import suppress
 
 import docker
 
+from orchestrator.containers.engine import connect
 from orchestrator.errors import InputError
 
 # An engine that lacks one of these drops the cap with only a warning.
 _CAPS = {"MemoryLimit": "memory", "CpuCfsQuota": "CPU", "PidsLimit": "processes"}
-
-
-@contextmanager
-def connect() -> Iterator[Any]:
-    """The SDK's low-level client, which never pulls by itself."""
-    host = os.environ.get("DOCKER_HOST") or "unix:///var/run/docker.sock"
-    if not host.startswith("unix://"):
-        raise InputError(
-            f"DOCKER_HOST is {host}, but an agent's socket can only be mounted by a local engine"
-        )
-    try:
-        client = docker.APIClient(base_url=host, version="auto", timeout=120)
-    except docker.errors.DockerException as error:
-        raise InputError(
-            f"no Docker engine answers at {host}: start one, check that you may use it, or set DOCKER_HOST"
-        ) from error
-    with closing(client):
-        yield client
 
 
 def image_id(image: str) -> str:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from orchestrator.errors import LabError
 from orchestrator.lab.embedded.namespaces import NETWORKS
+from orchestrator.lab.switches import bridge_commands, forwarding_plugs
 
 # The kernel hurries news of a lost carrier only if the two ends have different indexes.
 _FIRST_INDEX = 1000
+_LARGEST_MTU = 65535
 
 
 @dataclass(frozen=True)
@@ -34,17 +36,7 @@ class Wiring:
         _ip(None, [_veth(number, cable) for number, cable in enumerate(cables)])
         for switch in self._switches:
             ports = [plug.port for cable in cables for plug in cable if plug.network == switch]
-            _ip(
-                switch,
-                [
-                    "link add bridge0 type bridge mcast_snooping 0",
-                    # A switch says nothing itself, and passes frames of any size that its neighbours use.
-                    *(f"link set {port} addrgenmode none mtu 65535" for port in ports),
-                    "link set bridge0 addrgenmode none",
-                    "link set bridge0 up",
-                    *(f"link set {port} master bridge0" for port in ports),
-                ],
-            )
+            _ip(switch, bridge_commands(ports, _LARGEST_MTU))
         self._span()
 
     def set_plugged(self, number: int, plugged: bool) -> None:
@@ -52,18 +44,8 @@ class Wiring:
         self._span()
 
     def _span(self) -> None:
-        """Break loops between switches at once. The kernel's spanning tree takes real seconds."""
-        tree = {switch: switch for switch in self._switches}
-        forwarding: set[Plug] = set()
-        for number, (a, b) in enumerate(self.cables):
-            if number in self._pulled:
-                continue
-            if a.network in tree and b.network in tree:
-                joined, into = tree[a.network], tree[b.network]
-                if joined == into:
-                    continue
-                tree = {switch: into if root == joined else root for switch, root in tree.items()}
-            forwarding |= {plug for plug in (a, b) if plug.network in tree}
+        plugged = [cable for number, cable in enumerate(self.cables) if number not in self._pulled]
+        forwarding = forwarding_plugs(plugged, self._switches, lambda plug: plug.network)
         # Down before up, or there would be a loop for a moment.
         for state, plugs in (("down", self._forwarding - forwarding), ("up", forwarding - self._forwarding)):
             for switch in {plug.network for plug in plugs}:

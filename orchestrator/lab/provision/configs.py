@@ -16,8 +16,8 @@ def provisioned_lab(task: Task, settings: LabSettings) -> Lab:
     try:
         if settings.provision != "boot":
             _push(lab, task, settings)
-    except BaseException:
-        lab.close()
+    except BaseException as error:
+        lab.__exit__(type(error))
         raise
     return lab
 
@@ -27,7 +27,9 @@ def _push(lab: Lab, task: Task, settings: LabSettings) -> None:
     from orchestrator.router.ssh.server import SshServer
 
     # The canonical form lacks the lines that a boot would leave out; NAPALM rolls back on those.
-    routers = task.topology.of_kind("router")
+    routers = [name for name in task.topology.of_kind("router") if settings.is_open_router(name)]
+    if not routers:
+        return
     configs = {name: load_config(task.startup_config(name)).config.render() for name in routers}
     with SshServer(lab, routers) as ssh:
         (napalm if settings.provision == "napalm" else ansible).push(ssh.logins, configs)

@@ -1,0 +1,1 @@
+"""One archive that installs the product on a machine with no network."""

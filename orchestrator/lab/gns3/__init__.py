@@ -1,0 +1,1 @@
+"""The lab that runs on GNS3."""

@@ -1,0 +1,1 @@
+"""What runs in the containers. It needs only the standard library."""
