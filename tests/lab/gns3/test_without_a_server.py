@@ -89,15 +89,17 @@ def test_only_an_abandoned_project_is_swept_and_again_if_that_fails(tmp_path, mo
 
 
 def test_telnet_options_are_taken_out_however_they_are_split():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        with contextlib.closing(Telnet(*listener.getsockname())) as line, listener.accept()[0] as console:
-            heard = b""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        contextlib.closing(Telnet(*listener.getsockname())) as line,
+    ):
+        heard = b""
+        with listener.accept()[0] as console:
             for byte in b"a\xff\xfb\x01b\xff\xfa\x18\x01\xff\xf0c\xff\xf1d":
                 console.sendall(bytes([byte]))
                 heard += line.read(60)
-            console.close()
-            with pytest.raises(ConnectionError):
-                line.read(60)
+        with pytest.raises(ConnectionError):
+            line.read(60)
     assert heard == b"abcd"
 
 
