@@ -6,10 +6,10 @@ from ipaddress import IPv4Address
 
 from orchestrator.ios.values import ALL_ONES, Value
 
-INTERNET = 0
+INTERNET, GSHUT = 0, 0xFFFF0000
 WELL_KNOWN = {
     INTERNET: "internet",
-    0xFFFF0000: "gshut",
+    GSHUT: "gshut",
     0xFFFFFF01: "no-export",
     0xFFFFFF02: "no-advertise",
     0xFFFFFF03: "local-AS",

@@ -43,7 +43,7 @@ def timers_of(process: Entry, peer: Peer) -> tuple[int, int]:
 
 
 def add_neighbors(lines: Lines) -> None:
-    own = {each.ip for each in _addresses(lines.router)}
+    own = {each.ip for each in own_addresses(lines.router)}
     for peer in peers(lines.process):
         if peer.remote_as and peer.name not in own and (peer.ranges or not isinstance(peer.name, str)):
             _Neighbor(lines, peer).add()
@@ -56,13 +56,14 @@ def is_out_of_reach(router: Router, process: Entry, peer: Peer) -> bool:
     if exempt or options.get("ebgp-multihop", {}).get("hops", 1) > 1 or isinstance(peer.name, str):
         return False
     return peer.remote_as != process.args["as"] and all(
-        peer.name not in own.network for own in _addresses(router)
+        peer.name not in own.network for own in own_addresses(router)
     )
 
 
-def _addresses(router: Router) -> list[IPv4Interface | IPv6Interface]:
+def own_addresses(router: Router) -> list[IPv4Interface | IPv6Interface]:
     found = interfaces(router.config).values()
-    return [own for each in found for own in (*each.addresses, *router.links.addresses6(each))]
+    ipv6 = (own for each in found for own in router.links.addresses6(each))
+    return [*(own for each in found for own in each.addresses), *ipv6]
 
 
 def _password(args: Args) -> str:

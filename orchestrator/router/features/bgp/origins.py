@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from orchestrator.ios.features.bgp import family as ios
-from orchestrator.ios.features.interface import interfaces
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.features.static import static_routes
 from orchestrator.ios.tree import Config, Entry
 from orchestrator.router.features.bgp.lines import Lines
+from orchestrator.router.features.bgp.neighbors import own_addresses
 from orchestrator.router.features.igp.members import source_networks
 from orchestrator.router.features.policy.compiler import Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
@@ -50,8 +50,7 @@ def _add_networks(lines: Lines, family: Entry, version: int) -> None:
 def _igp_metrics(lines: Lines, networks: set[Network], version: int) -> dict[str, str]:
     """IOS gives a network the metric of its route as the MED, and FRR does not."""
     router, facts = lines.router, lines.router.feature(LiveFacts)
-    for interface in interfaces(router.config).values():
-        networks -= {own.network for own in (*interface.addresses, *router.links.addresses6(interface))}
+    networks -= {own.network for own in own_addresses(router)}
     networks -= {route.prefix for route in static_routes(router.config) if route.distance == 1}
 
     def read() -> list[str]:

@@ -13,7 +13,7 @@ from orchestrator.router.features.bgp import table
 from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.bgp.neighbors import add_neighbors
 from orchestrator.router.features.bgp.origins import add_origins
-from orchestrator.router.features.policy.compiler import BGPD, Policy, Rule
+from orchestrator.router.features.policy.compiler import BGPD, Policy
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 from orchestrator.router.rib import Route
 
@@ -128,21 +128,23 @@ def _add_family(lines: Lines, family: Entry, version: int) -> None:
         lines.add(None, "bgp bestpath peer-type multipath-relax")
     if entry := family.one(families.DAMPENING):
         lines.add(version, entry.text, undo="no bgp dampening")
-    if entry := family.one(families.DISTANCES):
-        lines.add(version, entry.text)
+    add_origins(lines, family, version)
+    _add_distances(lines, family, version)
+
+
+def _add_distances(lines: Lines, family: Entry, version: int) -> None:
     sources = {
         IPv4Network((entry.args["source"], 32 - int(entry.args["wildcard"]).bit_length())): entry.args
         for entry in family.all(families.DISTANCE)
     }
+    special = [entry.text for entry in family.all(families.NETWORK[4]) if "backdoor" in entry.args]
     for source, args in sources.items():
         only = f" {lines.policy.access_list(args['acl'])}" if "acl" in args else ""
-        lines.add(version, f"distance {args['distance']} {source}{only}")
-    add_origins(lines, family, version)
-    if version == 4:
-        # bgpd applies these distances only as it installs a route, and a new table map has it install all.
-        backdoors = [entry.text for entry in family.all(families.NETWORK[4]) if "backdoor" in entry.args]
-        distances = [each.line for each in lines.settings if each.line.startswith("distance")]
-        lines.add(4, f"table-map {lines.policy.define([Rule()])}", basis=repr([*backdoors, *distances]))
+        special.append(f"distance {args['distance']} {source}{only}")
+        lines.add(version, special[-1])
+    # Only this line has bgpd install its routes anew, so it is sent again when the others change.
+    usual = family.one(families.DISTANCES)
+    lines.add(version, usual.text if usual else "distance bgp 20 200 200", basis=repr(special))
 
 
 FEATURE = Bgp

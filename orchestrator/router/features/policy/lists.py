@@ -6,7 +6,7 @@ from ipaddress import ip_network
 
 from orchestrator.ios.features.policy import attribute_lists as ios
 from orchestrator.ios.features.policy.prefix_list import PrefixRule, prefix_rules
-from orchestrator.ios.features.policy.values import INTERNET, community_text, posix_regex
+from orchestrator.ios.features.policy.values import GSHUT, INTERNET, community_text, posix_regex
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.policy.acls import address_rules, source_rules
@@ -16,6 +16,7 @@ from orchestrator.router.frr import Setting
 FAMILY = {4: "ip", 6: "ipv6"}
 EVERYTHING = {4: ip_network("0.0.0.0/0"), 6: ip_network("::/0")}
 _LAST_SEQUENCE = 4294967295
+_COMMUNITY_WORDS = {INTERNET: "0:0", GSHUT: "graceful-shutdown"}
 
 
 def content_name(content: object) -> str:
@@ -27,7 +28,7 @@ def action(permit: bool) -> str:
 
 
 def frr_communities(numbers: Iterable[int]) -> str:
-    return " ".join(community_text(number).replace("gshut", "graceful-shutdown") for number in numbers)
+    return " ".join(_COMMUNITY_WORDS.get(each) or community_text(each) for each in sorted(set(numbers)))
 
 
 class Lists:
@@ -73,11 +74,12 @@ class Lists:
 
     def community_list(self, name: str) -> str:
         entries = ios.list_entries(self.router.config, ios.COMMUNITY_LISTS, name)
-        standard = bool(entries) and entries[0].command is ios.STANDARD_COMMUNITIES
-        lines = [f"{entry.args['action']} {_communities(entry)}" for entry in entries]
-        return self._define(
-            f"bgp community-list {'standard' if standard else 'expanded'}", lines or ["deny .*"]
-        )
+        # `internet` matches every route. FRR 10 lacks it, so such a list becomes one of expressions.
+        if entries and all(INTERNET not in each.args.get("communities", [INTERNET]) for each in entries):
+            lines = [f"{each.args['action']} {frr_communities(each.args['communities'])}" for each in entries]
+            return self._define("bgp community-list standard", lines)
+        lines = [f"{entry.args['action']} {_community_regex(entry)}" for entry in entries]
+        return self._define("bgp community-list expanded", lines or ["deny .*"])
 
     def extended_community_list(self, name: str) -> str:
         entries = ios.list_entries(self.router.config, (ios.EXTENDED_COMMUNITIES,), name)
@@ -108,7 +110,9 @@ class Lists:
         self.settings.append(Setting(self.daemon, context, line, undo, starts=False, late=True))
 
 
-def _communities(entry: Entry) -> str:
+def _community_regex(entry: Entry) -> str:
     if "regex" in entry.args:
         return posix_regex(entry.args["regex"], communities=True)
-    return frr_communities(sorted(set(entry.args.get("communities", [INTERNET]))))
+    numbers = entry.args.get("communities", [INTERNET])
+    # A route's communities are in order too.
+    return ".*" if INTERNET in numbers else f"_{'_(.*_)?'.join(frr_communities(numbers).split())}_"
