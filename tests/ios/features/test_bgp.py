@@ -74,7 +74,8 @@ def test_a_neighbour_is_active_by_default_only_for_ipv4():
 
 
 def test_a_session_command_does_not_leave_the_address_family():
-    text = "ipv6 unicast-routing\nrouter bgp 1\naddress-family ipv6\nneighbor 2001::2 remote-as 2\nnetwork 2001::/64"
+    text = "ipv6 unicast-routing\nrouter bgp 1\naddress-family ipv6\n"
+    text += "neighbor 2001::2 remote-as 2\nnetwork 2001::/64"
     assert texts(text)[2:] == [
         "neighbor 2001::2 remote-as 2",
         "address-family ipv6",

@@ -23,7 +23,9 @@ def sent_communities(args: Args | None) -> set[str]:
 def check_timers(edit: Edit, parsed: Parsed) -> Parsed:
     if not edit.negated and 0 < parsed.args.get("hold", 0) < _MIN_HOLD:
         raise Rejected("% A hold time must be 0, or at least 3 seconds")
-    return parsed
+    if not edit.negated and parsed.args.get("least"):
+        raise Unsupported("A least hold time for a BGP neighbour")
+    return parsed.without("least")
 
 
 def conflict(process: Entry, parsed: Parsed) -> Rejected | None:

@@ -1,6 +1,6 @@
 """The `show` and `clear` commands of BGP."""
 
-from orchestrator.ios.command import EXEC, Command, show
+from orchestrator.ios.command import EXEC, Command, show, unsupported
 
 _BGP = "[ip] bgp [<family:ipv4|ipv6> [unicast | ~multicast | ~mdt] | all | ~vpnv4 | ~vpnv6 | ~l2vpn]"
 _PEER = "(<peer:ipv4> | <peer:ipv6>)"
@@ -42,4 +42,12 @@ COMMANDS = [
     SHOW_DAMPENING,
     CLEAR,
     CLEAR_DAMPENING,
+    *unsupported(
+        EXEC,
+        [
+            f"show {_BGP} (update-group | replication | paths | nexthops | template | inconsistent-as)",
+            f"show {_BGP} neighbors {_PEER} (dampened-routes | flap-statistics | paths | received)",
+        ],
+        "Showing BGP's internals",
+    ),
 ]

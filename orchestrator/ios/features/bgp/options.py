@@ -29,7 +29,9 @@ SESSION = [
     Option(f"password ^ {ENCRYPTION} <secret:line>", "Sign the session with MD5"),
     Option("update-source ^ <interface:interface>", "Use an interface's address for the session"),
     Option("version ^ <version:4-4>", "The only version", "inert"),
-    Option("timers ^ <keepalive:0-65535> <hold:0-65535> [~0]", "Set the keepalive and hold times"),
+    Option(
+        "timers ^ <keepalive:0-65535> <hold:0-65535> [<least:0-65535>]", "Set the keepalive and hold times"
+    ),
 ]
 POLICY = [
     Option("send-community ^ [<which:standard|extended|both>]", "Send communities"),

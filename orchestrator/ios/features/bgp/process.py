@@ -145,7 +145,7 @@ BEST_MED = _setting(
     "bgp bestpath med ^ (confed [missing-as-worst] | missing-as-worst)", "Change how MEDs are compared"
 )
 TIMERS = _setting(
-    "timers bgp ^ <keepalive:0-65535> <hold:0-65535> [~0]",
+    "timers bgp ^ <keepalive:0-65535> <hold:0-65535> [<least:0-65535>]",
     "Set the keepalive and hold times",
     prepare=check_timers,
 )

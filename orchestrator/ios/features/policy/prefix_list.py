@@ -63,7 +63,8 @@ def _check_range(edit: Edit, parsed: Parsed) -> Parsed:
 def _store(edit: Edit, parsed: Parsed) -> Entry | None:
     entries = _named(edit.config, parsed.command, parsed.args["name"])
     given = parsed.args.get("sequence")
-    if twin := next((entry for entry in entries if _rule(entry.parsed) == _rule(parsed)), None):
+    alike = (entry for entry in entries if entry.args["prefix"] == parsed.args["prefix"])
+    if twin := next((entry for entry in alike if _rule(entry.parsed) == _rule(parsed)), None):
         if given not in (None, twin.args["sequence"]):
             raise Rejected(f"%Insertion failed - prefix-list entry exists:\n{twin.text.split(' ', 3)[3]}")
         return twin

@@ -42,7 +42,8 @@ class Policy(Lists):
 
     def define(self, rules: Sequence[Rule]) -> str:
         name = content_name(tuple(rules))
-        for sequence, rule in enumerate(rules or [Rule(permit=False)], 1):
+        # FRR 10.3 passes over the first clause of a map that has no index, so that clause is there twice.
+        for sequence, rule in enumerate([*rules[:1], *rules] or [Rule(permit=False)], 1):
             head = f"route-map {name} {action(rule.permit)} {sequence}"
             self._add((), head, f"no route-map {name}" if sequence == 1 else "")
             for line in (*rule.matches, *rule.sets, *([f"call {rule.call}"] if rule.call else [])):

@@ -48,7 +48,7 @@ def test_a_wrong_as_keeps_the_session_down_until_it_is_corrected(lab):
 def test_passwords_must_agree(lab):
     with changed(lab, "R1", f"{R1}neighbor 10.0.12.2 password two words!"):
         assert not is_up(lab)
-        with changed(lab, "R2", f"{R2}neighbor 10.0.12.1 password 0 two words!"):
+        with changed(lab, "R2", f"{R2}neighbor 10.0.12.1 password 7 105A1E1645001D1908176B"):
             assert is_up(lab)
     assert is_up(lab)
 
@@ -97,12 +97,14 @@ def test_paths_are_rewritten(lab):
     assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "2 65001"
     with changed(lab, "R2", f"{R2}neighbor 10.0.23.3 remove-private-as"):
         assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "2"
-    with changed(lab, "R3", f"{R3}neighbor 10.0.23.2 remote-as 20"):
-        with changed(lab, "R2", f"{R2}neighbor 10.0.23.3 local-as 20"):
-            assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "20 2 65001"
-            configure(lab, "R2", f"{R2}neighbor 10.0.23.3 local-as 20 no-prepend replace-as")
-            assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "20 65001"
-            assert best(lab, "R1", "as_path")["10.3.0.0/24"] == "2 3"
+    with (
+        changed(lab, "R3", f"{R3}neighbor 10.0.23.2 remote-as 20"),
+        changed(lab, "R2", f"{R2}neighbor 10.0.23.3 local-as 20"),
+    ):
+        assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "20 2 65001"
+        configure(lab, "R2", f"{R2}neighbor 10.0.23.3 local-as 20 no-prepend replace-as")
+        assert best(lab, "R3", "as_path")["10.1.0.0/24"] == "20 65001"
+        assert best(lab, "R1", "as_path")["10.3.0.0/24"] == "2 3"
 
 
 def test_two_sites_of_one_as_need_allowas_in_or_as_override(lab):
