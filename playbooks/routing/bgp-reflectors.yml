@@ -1,0 +1,3 @@
+- name: Build internal BGP around two reflectors
+  hosts: "{{ devices | list }}"
+  roles: [bgp]

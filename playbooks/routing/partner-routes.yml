@@ -1,0 +1,3 @@
+- name: Exchange the agreed routes at both borders
+  hosts: "{{ devices | list }}"
+  roles: [route_policy, bgp, config_blocks]

@@ -1,0 +1,3 @@
+- name: Run RIP between the hub and the shops
+  hosts: "{{ devices | list }}"
+  roles: [rip]
