@@ -28,7 +28,7 @@ def _verify(family: str, acl: str, rank: int) -> Command:
 
 # By IP version.
 VERIFY = {
-    4: _verify("ip", "(<acl:standard_acl@acl> | <acl:extended_acl@acl>)", 105),
+    4: _verify("ip", "<acl:acl_number@acl>", 105),
     6: _verify("ipv6", "<acl:word@acl6>", 585),
 }
 

@@ -11,6 +11,7 @@ from orchestrator.ios.features.policy.clauses import ROUTE_MAP_MODE
 from orchestrator.ios.features.qos import classes, police, policies
 from orchestrator.ios.features.vty.lines import LINE_MODE
 from orchestrator.ios.grammar import grammar
+from orchestrator.ios.text import load_config
 from tests.labs import configure, show
 from tests.router.features.edge import holds, out
 from tests.sentences import sentence
@@ -88,5 +89,7 @@ def test_any_lines_take_effect_and_can_be_taken_back(site, seed):
             for command in ("policy-map interface", "policy-map", "ip nat statistics", "access-lists"):
                 assert terminal.send(f"show {command}").error is None
     assert taken > 200
+    running = site.running_config("R1")
+    assert load_config(running).config.render() == running
     show(site, "R1", "configure replace startup-config force")
     holds(site, out("tcp", 80, dscp="af11", dscp_seen="af11", source_seen="10.1.1.10", through="R1 Gi0/1"))

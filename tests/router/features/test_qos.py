@@ -202,3 +202,25 @@ def test_a_ports_queues_are_shared_by_its_subinterfaces():
         configure(lab, "R1", "no interface Gi0/0.20")
         configure(lab, "R1", "no policy-map P")
         assert pings(lab, "R1", "10.0.10.2")
+
+
+def test_routing_protocols_outlast_a_slow_policer_on_the_fast_clock():
+    configs = {
+        f"R{n}": f"""
+            policy-map P
+             class class-default
+              police 8000
+            interface Gi0/0
+             ip address 10.0.0.{n} 255.255.255.0
+             ip ospf 1 area 0
+             service-policy input P
+            router bgp {n}
+             neighbor 10.0.0.{3 - n} remote-as {3 - n}
+            """
+        for n in (1, 2)
+    }
+    with boot(["R1 Gi0/0 <-> R2 Gi0/0"], configs) as lab:
+        lab.wait(600)
+        assert "FULL" in show(lab, "R1", "show ip ospf neighbor")
+        assert "BGP state = Established" in show(lab, "R1", "show ip bgp neighbors")
+        assert "exceeded 0 packets" in show(lab, "R1", "show policy-map interface")

@@ -54,14 +54,14 @@ def _kind_of_number(name: str) -> str | None:
     return next((kind for kind, spans in _NUMBERS.items() if any(a <= value <= b for a, b in spans)), None)
 
 
-def _list_number(kind: str) -> Value:
+def _list_number(*kinds: str) -> Value:
     def read(text: str) -> str:
         name = str(number(1, 2699).parse(text))
-        if _kind_of_number(name) != kind:
+        if _kind_of_number(name) not in kinds:
             raise ValueError(text)
         return name
 
-    low, high = _NUMBERS[kind][0]
+    low, high = _NUMBERS[kinds[0]][0][0], _NUMBERS[kinds[-1]][0][1]
     return Value(f"<{low}-{high}>", read, (str(low), str(high)))
 
 
@@ -253,7 +253,7 @@ CLEAR_MATCHES = Command(
 )
 
 MODES = [Mode(STANDARD, "config-std-nacl"), Mode(EXTENDED, "config-ext-nacl"), Mode(IPV6, "config-ipv6-acl")]
-VALUES = {f"{kind}_acl": _list_number(kind) for kind in _NUMBERS}
+VALUES = {f"{kind}_acl": _list_number(kind) for kind in _NUMBERS} | {"acl_number": _list_number(*_NUMBERS)}
 COMMANDS = [
     STANDARD_LIST,
     EXTENDED_LIST,

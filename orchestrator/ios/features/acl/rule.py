@@ -107,7 +107,7 @@ def _end(name: str, version: int) -> str:
 
 def extended_pattern(version: int, more: str = "") -> str:
     source, destination = _end("source", version), _end("destination", version)
-    options = f"dscp <dscp:dscp> | fragments | (log | log-input) | ~time-range | ~reflect{more}"
+    options = f"dscp <dscp:dscp> | fragments | log | log-input | ~time-range | ~reflect{more}"
     if version == 4:
         options = f"precedence <precedence:precedence_name> | ttl {comparison('ttl', '0-255')} | {options}"
         options += " | ~tos | ~option"
@@ -203,6 +203,8 @@ def _sections(parsed: Parsed) -> tuple[list[str], list[str]]:
 
 def read_rule(parsed: Parsed, version: int, standard: bool, sequence: int) -> Rule:
     args = parsed.args
+    if sum(token.atom.name == "need" for token in parsed.tokens) > 1:
+        raise Rejected("% An entry takes match-all or match-any, not both")
     source, destination = _read_end(args, "source", version), _read_end(args, "destination", version)
     service = args.get("service_group") or read_service(args, version)
     between, after = _sections(parsed)

@@ -162,7 +162,7 @@ CLASS_MAP = Command(
 DESCRIPTION = Command(CLASS_MODE, "description ^ <text:line>", "Describe the class", "inert")
 MATCH = Command(
     CLASS_MODE,
-    "match [not] (any | access-group (<acl:standard_acl@acl> | <acl:extended_acl@acl> | name <acl:word@acl>) "
+    "match [not] (any | access-group (<acl:acl_number@acl> | name <acl:word@acl>) "
     "| [ip] dscp <dscps:dscp>... | [ip] precedence <precedences:precedence>... "
     "| ip rtp <first_port:2000-65535> <more_ports:0-16383> "
     f"| protocol (<application:ip|ipv6|{'|'.join(APPLICATIONS)}> [audio | ~video | ~url | ~host | ~mime] "
