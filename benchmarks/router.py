@@ -7,6 +7,8 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from orchestrator.ios.text import load_config
@@ -20,6 +22,21 @@ def timed(action, *arguments):
     started = time.perf_counter()
     action(*arguments)
     return time.perf_counter() - started
+
+
+def processor_seconds():
+    """Of this process, the lab and the programs that it ran."""
+    own, total = psutil.Process(), 0
+    for process in (own, *own.children(recursive=True)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def cost(action, *arguments):
+    """On a busy machine, only the second figure is the router's."""
+    before = processor_seconds()
+    return f"{timed(action, *arguments):.2f} s ({processor_seconds() - before:.2f} s of CPU)"
 
 
 def address(n):
@@ -62,24 +79,18 @@ def access_list(entries):
     text = "\n".join(["ip access-list extended LONG", *lines, " permit icmp host 192.0.2.2 any"])
     with boot(LINKS, CONFIGS) as lab:
         configure(lab, "R1", "interface Gi0/0\n ip access-group LONG in")
-        loading = timed(configure, lab, "R1", text)
+        loading = cost(configure, lab, "R1", text)
         assert pings(lab, "R2", "192.0.2.1")
-        other = timed(configure, lab, "R1", "hostname other")
-    print(
-        f"an access list of {entries} entries: typed and in effect in {loading:.2f} s "
-        f"({loading / entries * 1000:.2f} ms each); another change after it, {other * 1000:.0f} ms"
-    )
+        other = cost(configure, lab, "R1", "hostname other")
+    print(f"an access list of {entries} entries: typed and in effect in {loading}, a later change in {other}")
 
 
 def config(lines):
     text = "\n".join(line for n in range(lines // 12 + 1) for line in everyday(n))
-    parsing = timed(load_config, text)
+    parsing = cost(load_config, text)
     with boot(LINKS, CONFIGS) as lab:
-        loading, showing = timed(configure, lab, "R1", text), timed(lab.running_config, "R1")
-    print(
-        f"a config of {lines} lines: parsed in {parsing:.2f} s, typed and in effect in {loading:.2f} s, "
-        f"shown in {showing:.2f} s"
-    )
+        loading, showing = cost(configure, lab, "R1", text), cost(lab.running_config, "R1")
+    print(f"a config of {lines} lines: parsed in {parsing}, in effect in {loading}, shown in {showing}")
 
 
 if __name__ == "__main__":
