@@ -15,13 +15,16 @@ from orchestrator.router.frr import RESTART, Setting
 UNREACHABLE = 0xFFFFFF
 # Above any real cost, type 1 below type 2; a step of a type 2 metric outweighs the path to the ABR.
 _TYPE_1, _TYPE_2, _STEP = 1 << 22, 1 << 23, 1 << 16
+_MOST = 100
 _ORIGINATE = "default-information-originate"
 
 
 def decode(cost: int) -> tuple[int, int] | None:
     """The metric type and the metric of the type 7 default that a summary's cost stands for, if any."""
     if cost >= _TYPE_2:
-        return 2, (cost - _TYPE_2) // _STEP
+        # Still more is what `max-metric` gives a true summary.
+        metric = (cost - _TYPE_2) // _STEP
+        return (2, metric) if metric <= _MOST else None
     return (1, cost - _TYPE_1) if cost >= _TYPE_1 else None
 
 
@@ -30,7 +33,7 @@ def _encode(entry: Entry, cost: int) -> int:
         return cost
     if _ORIGINATE not in entry.args:
         return UNREACHABLE
-    metric = min(int(entry.args.get("metric", cost)), 100)
+    metric = min(int(entry.args.get("metric", cost)), _MOST)
     return _TYPE_1 + metric if entry.args.get("metric-type") == 1 else _TYPE_2 + metric * _STEP
 
 
