@@ -25,9 +25,10 @@ def _show_lines(session: Session, args: Args) -> str:
         lists = applied(block, ios.ACCESS_CLASS[4])
         rows += [("vty", number, _FIRST_VTY + number, lists) for number in ios.span(block.parsed)]
     lines = ["   Tty Typ     Tx/Rx    A Modem  Roty AccO AccI"]
-    first = args.get("first", 0)
+    first: int = args.get("first", 0)
+    last: int = args.get("last", first)
     for kind, number, tty, lists in rows:
-        if "kind" not in args or (kind == args["kind"] and first <= number <= args.get("last", first)):
+        if "kind" not in args or (kind == args["kind"] and first <= number <= last):
             label = "CTY" if kind == "console" else kind.upper()
             outward, inward = lists.get("out", "-"), lists.get("in", "-")
             lines.append(f"{tty:>6} {label}{'-':>15}    -      - {outward:>4} {inward:>4}")
