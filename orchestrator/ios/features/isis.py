@@ -17,7 +17,7 @@ from orchestrator.ios.command import (
 )
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import remove_twins, replace_twins, unless_default
-from orchestrator.ios.features.igp.process import ISIS, redistribute
+from orchestrator.ios.features.igp.process import ISIS, check_one_level, redistribute
 from orchestrator.ios.features.interface import IFACE, edited_interface, interfaces
 from orchestrator.ios.features.ospf.area import check_prefix
 from orchestrator.ios.parser import parse
@@ -78,6 +78,11 @@ def _check_net(edit: Edit, parsed: Parsed) -> Parsed:
     if len(others) == 3:
         raise Rejected("%The maximum allowed addresses already configured")
     return parsed
+
+
+def _check_summary(edit: Edit, parsed: Parsed) -> Parsed:
+    check_one_level(parsed)
+    return check_prefix(edit, parsed)
 
 
 def _check_type(edit: Edit, parsed: Parsed) -> Parsed:
@@ -152,7 +157,7 @@ SUMMARY = Command(
     f"summary-address <address:ipv4> <mask:mask> ^ {{{_LEVELS} | metric <metric:1-16777214> | ~tag}}",
     "Advertise a summary in place of its routes",
     rank=250,
-    prepare=check_prefix,
+    prepare=_check_summary,
 )
 REDISTRIBUTE = redistribute(
     (ISIS, _FAMILY),

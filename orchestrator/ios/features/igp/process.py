@@ -44,7 +44,13 @@ def _set_passive_default(edit: Edit, parsed: Parsed) -> None:
     (edit.remove if edit.negated else edit.store)(parsed)
 
 
+def check_one_level(parsed: Parsed) -> None:
+    if sum(token.atom.name == "level" for token in parsed.tokens) > 1:
+        raise Rejected("% Only one level may be given")
+
+
 def _check_redistribute(edit: Edit, parsed: Parsed) -> Parsed:
+    check_one_level(parsed)
     source = parsed.args["source"].removesuffix("v3")
     if source == "bgp" and not parsed.args["process"].replace(".", "", 1).isdigit():
         raise Rejected("% Invalid autonomous system number")
