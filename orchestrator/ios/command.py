@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from orchestrator.ios.pattern import Atom
 
@@ -111,8 +111,7 @@ class Command:
         return (self.mode,) if isinstance(self.mode, str) else self.mode
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     atom: Atom
     text: str
     value: Any

@@ -39,8 +39,9 @@ class Edit:
         if parsed.command.keeps == "no":
             block.entries.pop(parsed.key, None)
             return None
-        entry = block.entries.setdefault(parsed.key, Entry(parsed))
+        entry = block.entries.get(parsed.key) or Entry(parsed)
         entry.parsed, entry.negated = parsed, False
+        block.entries[parsed.key] = entry
         return entry
 
     def remove(self, parsed: Parsed, block: Block | None = None) -> None:

@@ -1,6 +1,7 @@
 """Interface names, as typed and as IOS prints them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -33,6 +34,7 @@ KINDS = (
 _NAME = re.compile(r"([A-Za-z][A-Za-z-]*) ?([0-9]{1,10}(?:/[0-9]{1,3}){0,3}(?:\.[0-9]{1,10})?)")
 
 
+@lru_cache(maxsize=4096)
 def _split(text: str) -> tuple[Kind, str]:
     if match := _NAME.fullmatch(text.strip()):
         for kind in KINDS:
@@ -64,6 +66,7 @@ def is_physical(name: str) -> bool:
     return kind_of(name).physical and parent_of(name) is None
 
 
+@lru_cache(maxsize=4096)
 def interface_order(name: str) -> tuple[int, ...]:
     kind, number = _split(name)
     return (KINDS.index(kind), *map(int, re.split(r"[/.]", number)))

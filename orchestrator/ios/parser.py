@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from orchestrator.ios.command import Command, Parsed, Rejected, Token, Unsupported
@@ -43,6 +44,7 @@ class _Reading(NamedTuple):
 _Step = tuple[_Reading, Atom]
 
 
+@lru_cache(maxsize=4096)
 def parse(mode: str, line: str, *, start: int = 0, negated: bool = False) -> Parsed:
     """The command that `line[start:]` spells. Raises NoMatch, or Unsupported for a `~keyword`."""
     walk = _Walk(mode, line, start)
@@ -82,6 +84,14 @@ def check_text(line: str) -> None:
         raise NoMatch(f"% Line is longer than {MAX_LINE} characters.", MAX_LINE)
 
 
+@lru_cache(maxsize=1024)
+def _first_steps(mode: str, word: str) -> list[_Step]:
+    fitting = (
+        (command, atom) for command, atom in starts(mode) if atom.value or atom.folded.startswith(word)
+    )
+    return [(_Reading(command, (), ()), atom) for command, atom in fitting]
+
+
 def _is_complete(reading: _Reading, negated: bool) -> bool:
     last = reading.tokens[-1].atom
     return last.ends or last.unsupported or (negated and last.ends_no)
@@ -106,8 +116,7 @@ class _Walk:
 
     def steps(self, index: int) -> Iterator[_Step]:
         if index == 0:
-            for command, atom in starts(self.mode):
-                yield _Reading(command, (), ()), atom
+            yield from _first_steps(self.mode, "")
         for reading in self.after[index]:
             for atom in reading.tokens[-1].atom.follow:
                 if atom.repeats or all(token.atom is not atom for token in reading.tokens):
@@ -116,14 +125,7 @@ class _Walk:
     def advance(self, index: int) -> None:
         word = self.words[index][0].lower()
         keywords: dict[str, list[_Step]] = defaultdict(list)
-        if index == 0:
-            steps: list[_Step] = [
-                (_Reading(command, (), ()), atom)
-                for command, atom in starts(self.mode)
-                if atom.value or atom.folded.startswith(word)
-            ]
-        else:
-            steps = list(self.steps(index))
+        steps = _first_steps(self.mode, word) if index == 0 else self.steps(index)
         for reading, atom in steps:
             if atom.value:
                 self.take_value(index, reading, atom)

@@ -1,6 +1,7 @@
 """The config tree: the only state that a configuration command changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from operator import itemgetter
 from typing import Any
 
 from orchestrator.ios.command import Args, Command, Parsed, Token
@@ -9,11 +10,46 @@ from orchestrator.ios.grammar import grammar
 Key = tuple[str, ...]
 
 
+class Entries(MutableMapping[Key, "Entry"]):
+    """A block's lines by key, indexed by command so that finding a few does not cost a pass over all."""
+
+    def __init__(self, entries: Mapping[Key, "Entry"] | None = None) -> None:
+        self._by_key: dict[Key, Entry] = {}
+        self._by_command: dict[Command, dict[Key, tuple[int, Entry]]] = {}
+        self._places: dict[Key, tuple[int, Command]] = {}
+        self._count = 0
+        self.update(entries or {})
+
+    def of(self, commands: Iterable[Command]) -> list["Entry"]:
+        """In the order that they were first entered."""
+        found = [each for command in set(commands) for each in self._by_command.get(command, {}).values()]
+        return [entry for _, entry in sorted(found, key=itemgetter(0))]
+
+    def __getitem__(self, key: Key) -> "Entry":
+        return self._by_key[key]
+
+    def __setitem__(self, key: Key, entry: "Entry") -> None:
+        self._count += 1
+        place, command = self._places.get(key, (self._count, entry.command))
+        self._by_command.get(command, {}).pop(key, None)
+        self._by_command.setdefault(entry.command, {})[key] = (place, entry)
+        self._by_key[key], self._places[key] = entry, (place, entry.command)
+
+    def __delitem__(self, key: Key) -> None:
+        del self._by_command[self._places.pop(key)[1]][key], self._by_key[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._by_key)
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+
 class Block:
     """Whatever holds lines: the config itself, or a line that opens a mode."""
 
     def __init__(self) -> None:
-        self.entries: dict[Key, Entry] = {}
+        self.entries = Entries()
         # For a feature's own bookkeeping, such as the last sequence number.
         self.notes: dict[str, Any] = {}
 
@@ -23,8 +59,7 @@ class Block:
         return sorted(self.entries.values(), key=_place)
 
     def all(self, *commands: Command) -> list["Entry"]:
-        found = (entry for entry in self.entries.values() if entry.command in commands and not entry.negated)
-        return sorted(found, key=_place)
+        return sorted((entry for entry in self.entries.of(commands) if not entry.negated), key=_place)
 
     def one(self, command: Command) -> "Entry | None":
         return next(iter(self.all(command)), None)
@@ -34,7 +69,7 @@ class Block:
 
     def denies(self, command: Command) -> bool:
         """Whether the command's `no` form is stored."""
-        return any(entry.command is command and entry.negated for entry in self.entries.values())
+        return any(entry.negated for entry in self.entries.of([command]))
 
     def value(self, command: Command, name: str, default: Any = None) -> Any:
         entry = self.one(command)
@@ -51,7 +86,7 @@ class Block:
 
     def _copy_into(self, other: "Block") -> None:
         other.notes = dict(self.notes)
-        other.entries = {key: entry.copy() for key, entry in self.entries.items()}
+        other.entries = Entries({key: entry.copy() for key, entry in self.entries.items()})
 
 
 class Entry(Block):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface
 
 from orchestrator.ios.command import (
@@ -158,7 +159,12 @@ def _edit_range(edit: Edit, parsed: Parsed) -> None:
 
 
 def _address(parsed: Parsed) -> IPv4Interface:
-    return IPv4Interface((parsed.args["address"], mask_length(parsed.args["mask"])))
+    return _with_mask(parsed.args["address"], parsed.args["mask"])
+
+
+@lru_cache(maxsize=4096)
+def _with_mask(address: IPv4Address, mask: IPv4Address) -> IPv4Interface:
+    return IPv4Interface((address, mask_length(mask)))
 
 
 def _check_address(edit: Edit, parsed: Parsed) -> Parsed:

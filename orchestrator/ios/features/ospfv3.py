@@ -33,7 +33,7 @@ def process_block(config: Config) -> Entry | None:
     merged = Entry(styles[0].parsed)
     blocks: list[Block] = [*styles, *(family for style in styles for family in style.all(FAMILY))]
     for block in blocks:
-        merged.entries |= block.entries
+        merged.entries.update(block.entries)
     return merged
 
 

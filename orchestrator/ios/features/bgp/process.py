@@ -30,11 +30,11 @@ def _render(process: Entry, lines: list[str]) -> list[str]:
     active = {entry.key for entry in ipv4.all(ACTIVATE)}
     if by_default and active == set(usual) and TYPED not in ipv4.notes and not process.has(FAMILY[6]):
         shown.entries.pop(ipv4.key, None)
-        shown.entries |= {key: entry for key, entry in ipv4.entries.items() if key not in usual}
+        shown.entries.update({key: entry for key, entry in ipv4.entries.items() if key not in usual})
     elif by_default:
         inactive = {key: Entry(line, negated=True) for key, line in usual.items() if key not in active}
         if inactive:
-            blocks.open_family(shown, 4).entries |= inactive
+            blocks.open_family(shown, 4).entries.update(inactive)
     return [lines[0], *(f" {line}" for child in shown.children for line in child.lines())]
 
 

@@ -21,7 +21,7 @@ from orchestrator.ios.features.qos.classes import DEFAULT, require_class
 from orchestrator.ios.features.qos.nesting import inner_first, rank_by_depth
 from orchestrator.ios.features.qos.plan import Policy, check_fit, plan, policy_map
 from orchestrator.ios.features.qos.police import POLICY_CLASS
-from orchestrator.ios.tree import Config, Entry
+from orchestrator.ios.tree import Config, Entries, Entry
 
 POLICY_MODE, CONTROL_PLANE_MODE = "policy map", "control plane"
 CONTROL_PLANE_NAME = "Control Plane"
@@ -72,7 +72,7 @@ def _checked(check: Callable[[Edit], None] | None = None) -> Callable[[Edit, Par
     """Stores a line, unless that would leave a policy that IOS refuses."""
 
     def store(edit: Edit, parsed: Parsed) -> None:
-        before, known = dict(edit.block.entries), _objections(edit.config)
+        before, known = Entries(edit.block.entries), _objections(edit.config)
         edit.block.entries[parsed.key] = Entry(parsed)
         try:
             if check:

@@ -15,7 +15,7 @@ from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.acl.filters import by_direction, remove_filter
 from orchestrator.ios.features.vty.users import PASSWORD_TEXT, without_clear_type
 from orchestrator.ios.parser import parse
-from orchestrator.ios.tree import Config, Entry
+from orchestrator.ios.tree import Config, Entries, Entry
 
 LINE_MODE = "line"
 PORTS = {"ssh": 22, "telnet": 23}
@@ -39,7 +39,7 @@ def transports(block: Entry) -> list[str]:
 def _block(numbers: range, like: Entry | None) -> Entry:
     last = f" {numbers[-1]}" if len(numbers) > 1 else ""
     block = Entry(parse(GLOBAL, f"line vty {numbers[0]}{last}"))
-    block.entries = like.copy().entries if like else {}
+    block.entries = like.copy().entries if like else Entries()
     return block
 
 
