@@ -13,6 +13,7 @@ from orchestrator.router.features.policy.compiler import Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import has_type
+from orchestrator.router.frr import ZEBRA
 from orchestrator.router.rib import Network, Route
 
 _IGPS = ("ospf", "rip", "isis")
@@ -54,6 +55,9 @@ def _igp_metrics(lines: Lines, networks: set[Network], version: int) -> dict[str
     networks -= {route.prefix for route in static_routes(router.config) if route.distance == 1}
 
     def read() -> list[str]:
+        # bgpd 10.3 crashes when such a network is given another route map.
+        if "FRRouting 8." not in router.frr.ask(ZEBRA, "show version"):
+            return []
         learned = (route for route in facts.table(version) if route.protocol in _IGPS)
         return [f"{route.prefix} {route.metric}" for route in learned if route.prefix in networks]
 
