@@ -39,9 +39,7 @@ def prefix_rules(config: Config, name: str, version: int) -> list[PrefixRule]:
 
 
 def _named(config: Config, command: Command, name: str) -> list[Entry]:
-    found = (
-        each for each in config.entries.values() if each.command is command and each.args["name"] == name
-    )
+    found = (each for each in config.entries.of([command]) if each.args["name"] == name)
     return sorted(found, key=lambda entry: entry.args["sequence"])
 
 
