@@ -1,6 +1,6 @@
 # docker build -t netconfbench .         the orchestrator, with the embedded lab
 # netconfbench images [TARGET]...        any target, under the tag that a run looks for
-# See docs/air-gap.md. BASE is Debian 12 or 13, or an image made from one.
+# See docs/air-gap.md. BASE is Debian 12, or an image made from it.
 ARG BASE=debian:bookworm-slim
 
 FROM ${BASE} AS python

@@ -2,11 +2,11 @@
 
 import click
 
-_NAMES = ("router", "gns3-2.2", "gns3-3.0", "agent", "orchestrator")
+NAMES = ("router", "gns3-2.2", "gns3-3.0", "agent", "orchestrator")
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(_NAMES))
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
 def command(names: tuple[str, ...]) -> None:
     """Build the Docker images that are missing, and print their tags. By default, all of them.
 
@@ -14,6 +14,6 @@ def command(names: tuple[str, ...]) -> None:
     """
     from orchestrator.containers.images import IMAGES, build_missing
 
-    for name in names or _NAMES:
+    for name in names or NAMES:
         build_missing([name])
         click.echo(IMAGES[name].tag)

@@ -91,7 +91,8 @@ def _suite(entries: Sequence[Entry]) -> Suite:
 
 
 def _lab(lab: LabSettings) -> LabInfo:
-    return LabInfo(backend=lab.backend, provision=lab.provision, clock=lab.clock)
+    clock = "real" if lab.backend == "gns3" else lab.clock
+    return LabInfo(backend=lab.backend, provision=lab.provision, clock=clock)
 
 
 def _agent(contestant: Contestant, written: dict[str, Any]) -> AgentInfo:

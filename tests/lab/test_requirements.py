@@ -19,7 +19,8 @@ def forget():
 
 
 @pytest.fixture(autouse=True)
-def _fresh_checks():
+def _fresh_checks(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent")
     need_lab()
     forget()
     yield
@@ -39,6 +40,13 @@ def test_doctor_passes_where_labs_run():
     assert result.exit_code == 0
     assert "The embedded lab is ready" in result.output
     assert f"FRR: {machine.frr_version()}" in result.output
+
+
+def test_doctor_fails_for_the_lab_that_is_asked_about():
+    result = CliRunner().invoke(doctor.command, ["--lab", "gns3"])
+    assert result.exit_code == 1
+    assert "The gns3 lab cannot run" in result.output
+    assert "Cure: start one" in result.output
 
 
 def test_a_missing_frr_is_said_with_the_cure(monkeypatch, tmp_path):

@@ -72,3 +72,18 @@ def host(container):
     found = testinfra.host.Host(backend)
     backend.set_host(found)
     return found
+
+
+def unconfined(client, image, command, binds=(), **options):
+    """A container with no network that may make namespaces, as docs/air-gap.md has `docker run` make it."""
+    security = ["seccomp=unconfined", "apparmor=unconfined", "no-new-privileges"]
+    config = client.api.create_host_config(
+        network_mode="none", security_opt=security, binds=list(binds), **options
+    )
+    # What the client program makes of `systempaths=unconfined`.
+    config.update(MaskedPaths=[], ReadonlyPaths=[])
+    container = client.containers.get(
+        client.api.create_container(image, entrypoint=command, host_config=config)
+    )
+    container.start()
+    return container
