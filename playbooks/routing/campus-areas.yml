@@ -1,0 +1,3 @@
+- name: Fold the new buildings into one faculty area
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]

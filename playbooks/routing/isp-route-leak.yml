@@ -1,0 +1,3 @@
+- name: Bring the edges back to the published policy
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]

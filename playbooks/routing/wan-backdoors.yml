@@ -1,0 +1,3 @@
+- name: Put the private links to use
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]
