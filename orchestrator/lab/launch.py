@@ -8,7 +8,7 @@ from orchestrator.task.model import Task
 
 
 def open_lab(task: Task, settings: LabSettings) -> Lab:
-    """A lab with the task's startup configs in place. It has not settled yet."""
+    """A lab booted on the startup configs, whatever `settings.provision` says. It has not settled yet."""
     return boot_lab(task, settings, bare=False)
 
 
