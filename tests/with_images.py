@@ -4,6 +4,7 @@ The engine is the one in DOCKER_HOST. Without that, a private one builds the ima
 again in a network namespace with only loopback, where the command runs too.
 """
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -18,33 +19,38 @@ from tests.engine import CACHE, private_engine
 STORE = CACHE / "images"
 
 
-def build(engine, names):
-    variables = engine.environment | {BASE_VARIABLE: engine.base_image("apt")}
-    # Two at a time, since a build mostly waits for the disk.
-    with patch.dict(os.environ, variables), ThreadPoolExecutor(2) as pool:
-        list(pool.map(build_missing, (names[:1], names[1:])))
-    # Each change of the source leaves an image behind.
-    wanted = {image.tag for image in IMAGES.values()}
-    for image in engine.client.images.list("netconfbench*"):
-        if not wanted & set(image.tags):
-            engine.client.api.remove_image(image.id, force=True)
-
-
-def hold_store():
+@contextlib.contextmanager
+def _stored_engine(own_network):
     CACHE.mkdir(parents=True, exist_ok=True)
-    return FileLock(f"{STORE}.lock")
+    with FileLock(f"{STORE}.lock"), private_engine(STORE, own_network) as engine:
+        yield engine
+
+
+@contextlib.contextmanager
+def building():
+    """Meanwhile, the environment names an engine that can build."""
+    if os.environ.get("DOCKER_HOST"):
+        yield
+        return
+    with _stored_engine(own_network=False) as engine:
+        with patch.dict(os.environ, engine.environment | {BASE_VARIABLE: engine.base_image("apt")}):
+            yield
+        # Each change of the source leaves an image behind.
+        wanted = {image.tag for image in IMAGES.values()}
+        for image in engine.client.images.list("netconfbench*"):
+            if not wanted & set(image.tags):
+                engine.client.api.remove_image(image.id, force=True)
 
 
 def main(names, command):
+    # Two at a time, since a build uses one core.
+    with building(), ThreadPoolExecutor(2) as pool:
+        list(pool.map(build_missing, (names[:1], names[1:])))
     if os.environ.get("DOCKER_HOST"):
-        build_missing(names)
         return subprocess.call(command)
-    with hold_store():
-        with private_engine(STORE, own_network=False) as engine:
-            build(engine, names)
-        with private_engine(STORE) as engine:
-            inside = ["nsenter", "--net", f"--target={engine.pid}"]
-            return subprocess.call([*inside, *command], env=os.environ | engine.environment)
+    with _stored_engine(own_network=True) as engine:
+        inside = ["nsenter", "--net", f"--target={engine.pid}"]
+        return subprocess.call([*inside, *command], env=os.environ | engine.environment)
 
 
 if __name__ == "__main__":

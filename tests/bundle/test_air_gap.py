@@ -12,13 +12,13 @@ import yaml
 
 from orchestrator.bundle.archive import TOP
 from orchestrator.bundle.parts import LAB_PACKAGES
-from orchestrator.containers.images import BASE_VARIABLE, IMAGES
+from orchestrator.containers.images import IMAGES
 from orchestrator.task import catalog
 from tests.engine import private_engine
 from tests.lab.gns3.support import unconfined
 from tests.pipeline.support import netconfbench
 from tests.support import ROOT
-from tests.with_images import STORE, hold_store
+from tests.with_images import building
 
 TASK = "routing/static-backup"
 
@@ -37,9 +37,8 @@ def test_a_folder_is_no_name_for_it(tmp_path):
 def bundle(tmp_path_factory):
     """Unpacked."""
     folder = tmp_path_factory.mktemp("bundle")
-    with hold_store(), private_engine(STORE, own_network=False) as engine:
-        variables = os.environ | engine.environment | {BASE_VARIABLE: engine.base_image("apt")}
-        done = netconfbench("bundle", "--images", "--out", folder / "bundle.tar", env=variables)
+    with building():
+        done = netconfbench("bundle", "--images", "--out", folder / "bundle.tar")
     assert done.returncode == 0, done.stderr
     subprocess.run(["sha256sum", "--check"], input=done.stdout, text=True, check=True)
     subprocess.run(["tar", "xf", "bundle.tar"], cwd=folder, check=True)
