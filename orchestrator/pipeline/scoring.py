@@ -1,5 +1,6 @@
 """The two diagnostic scores. They need no lab, so the orchestrator computes them, with one embedder."""
 
+import threading
 from dataclasses import asdict
 
 from orchestrator.evaluation import embedding
@@ -7,6 +8,9 @@ from orchestrator.evaluation.reasoning import score_reasoning
 from orchestrator.pipeline.model import Scoring
 from orchestrator.results.model import Artefacts, CommandDiff, Scores, Trial
 from orchestrator.task.model import Task
+
+# Trials that end together would each load the model, and each hold its working memory.
+_embedding = threading.Lock()
 
 
 def require(scoring: Scoring) -> None:
@@ -24,7 +28,8 @@ def diagnose(trial: Trial, artefacts: Artefacts, task: Task, scoring: Scoring) -
 
         commands = score_commands(task, artefacts.initial, artefacts.final)
     if "reasoning" in scoring.metrics and trial.reasoning:
-        similarity = score_reasoning(task, trial.reasoning.text, scoring.embedding)
+        with _embedding:
+            similarity = score_reasoning(task, trial.reasoning.text, scoring.embedding)
     scores = Scores(
         testcase=trial.scores.testcase,
         command=commands.score if commands else None,
