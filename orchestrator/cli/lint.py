@@ -31,7 +31,7 @@ def command(configs: tuple[Path, ...], as_json: bool) -> None:
                 click.echo(
                     f"{path}:{line.number}: {line.verdict}: {text}\n    {line.message.splitlines()[-1]}"
                 )
-            counts = Counter(line.verdict for line in lines)
+            counts: Counter[str] = Counter(line.verdict for line in lines)
             verdicts = ("implemented", "inert", "unsupported", "invalid")
             click.echo(f"{path}: " + ", ".join(f"{counts[verdict]} {verdict}" for verdict in verdicts))
     if any(line.failed for lines in files.values() for line in lines):

@@ -150,6 +150,12 @@ class Parsed:
         extra = self.command.key
         return tuple(t.text for t in self.tokens if t.atom.identifies or t.atom.name in extra)
 
+    def given(self, name: str) -> Any:
+        """A value, or None where a short `no` form holds only the keyword of the same name."""
+        return next(
+            (token.value for token in self.tokens if token.atom.value and token.atom.name == name), None
+        )
+
     def without(self, *names: str) -> Parsed:
         return replace(self, tokens=tuple(t for t in self.tokens if t.atom.name not in names))
 

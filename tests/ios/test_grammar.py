@@ -77,6 +77,18 @@ def test_a_running_config_loads_as_itself(seed):
     assert again.render() == config.render()
 
 
+def test_every_short_no_form_gets_an_answer():
+    """A hook may find a keyword where it expects the value of the same name."""
+    for command in STORED:
+        chance = random.Random(command.pattern)
+        *way, line = paragraph(command, chance)
+        words = line.split()
+        config = base()
+        for length in range(1, len(words) + 1):
+            for each in apply_commands(config, [*way, line, *way, f"no {' '.join(words[:length])}"]):
+                assert not each.failed or each.message
+
+
 def test_an_unsupported_command_is_refused_as_such_and_changes_nothing():
     for command in commands("unsupported"):
         chance, config = random.Random(command.pattern), base()

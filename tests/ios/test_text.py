@@ -108,6 +108,13 @@ def test_a_shut_interface_may_overlap_but_cannot_come_up():
     assert verdicts("interface Gi0/1", "no shutdown", start=text) == ["implemented", "invalid"]
 
 
+def test_the_short_no_forms_remove_every_address():
+    more = " ip address 10.1.0.1 255.255.255.0 secondary\n ipv6 address 2001:db8::1/64\n ipv6 address fe80::1 link-local\n"
+    assert rendered(PLAIN + more + " no ip address\n no ipv6 address\n") == rendered(
+        "hostname R1\nint g0/0\n"
+    )
+
+
 def test_a_range_configures_each_interface():
     assert rendered("interface range Gi0/0 - 1, Lo3\n shutdown\n").count(" shutdown\n") == 3
 

@@ -208,22 +208,22 @@ def _check_no_shutdown(edit: Edit, parsed: Parsed) -> Parsed:
 
 def _remove_address(edit: Edit, parsed: Parsed) -> None:
     current = edit.block.value(ADDRESS, "address")
-    if "address" not in parsed.args:
+    if (given := parsed.given("address")) is None:
         edit.block.discard(edit.block.all(SECONDARY))
-    elif current and parsed.args["address"] != current:
+    elif current and given != current:
         raise Rejected("Invalid address")
     edit.remove(parsed)
 
 
 def _check_address6(edit: Edit, parsed: Parsed) -> Parsed:
-    address: IPv6Interface | None = parsed.args.get("address")
+    address: IPv6Interface | None = parsed.given("address")
     if address and (address.is_multicast or address.ip.is_link_local or int(address) < 2):
         raise Rejected(f"% Invalid address: {parsed.tokens[2].text}")
     return parsed
 
 
 def _remove_address6(edit: Edit, parsed: Parsed) -> None:
-    if "address" not in parsed.args:
+    if parsed.given("address") is None:
         edit.block.discard(edit.block.all(LINK_LOCAL))
     edit.remove(parsed)
 
