@@ -109,7 +109,8 @@ def test_a_shut_interface_may_overlap_but_cannot_come_up():
 
 
 def test_the_short_no_forms_remove_every_address():
-    more = " ip address 10.1.0.1 255.255.255.0 secondary\n ipv6 address 2001:db8::1/64\n ipv6 address fe80::1 link-local\n"
+    more = " ip address 10.1.0.1 255.255.255.0 secondary\n"
+    more += " ipv6 address 2001:db8::1/64\n ipv6 address fe80::1 link-local\n"
     assert rendered(PLAIN + more + " no ip address\n no ipv6 address\n") == rendered(
         "hostname R1\nint g0/0\n"
     )
@@ -149,6 +150,7 @@ def _heads():
 OPENERS = {
     "interface": "interface Gi0/0",
     "line": "line vty 0 4",
+    "router rip": "router rip",
     "ip access-list extended": "ip access-list extended WEB",
     "router bgp": "router bgp 1\nneighbor 10.0.0.2 remote-as 1",
     "address-family": "address-family ipv4",
