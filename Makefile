@@ -18,6 +18,9 @@ bench: install ## Run PIPELINE; takes MODEL, MODEL_URL, MODEL_PROVIDER, LAB, OUT
 test: install ## Run the tests, on real labs
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
+test-suite: install ## Check that the reference solves every shipped task, and doing nothing none
+	$(BIN)/pytest -m suite $(ARGS)
+
 test-long: install ## Run the slow tests too: the soak and the other long ones
 	$(BIN)/pytest -m long $(ARGS)
 
@@ -66,6 +69,6 @@ lock: ## Resolve pyproject.toml into requirements.lock; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev --extra dask --extra gns3 --output-file requirements.lock pyproject.toml
 
-.PHONY: docs
-docs: install
-	.venv/bin/python -m orchestrator.ios.manual > docs/commands.md
+.PHONY: docs test-suite
+docs: install ## Write docs/commands.md from the grammar
+	$(BIN)/python -m orchestrator.ios.manual > docs/commands.md
