@@ -60,7 +60,8 @@ ENTRYPOINT ["python3", "-I", "/opt/netconfbench/keeper.py"]
 FROM installer AS agent-packages
 ARG PIP_INDEX_URL
 COPY requirements.lock /src/
-RUN pip install --constraint /src/requirements.lock anthropic openai bm25s jsonschema pydantic pyyaml regex
+RUN pip install --constraint /src/requirements.lock \
+    anthropic openai bm25s jinja2 jsonschema pydantic pyyaml regex
 
 # The built-in model agents. It holds no task, and so no solution.
 FROM python AS agent
@@ -91,6 +92,8 @@ RUN pip wheel --wheel-dir /wheel --no-deps /src \
     && chmod -R a+rX /opt/models
 
 FROM network AS orchestrator
+ARG DEBIAN_FRONTEND=noninteractive
+RUN apt-get update && apt-get install -y --no-install-recommends mount && rm -rf /var/lib/apt/lists/*
 COPY --from=orchestrator-packages /opt/venv /opt/venv
 COPY --from=orchestrator-packages /opt/models /opt/models
 RUN useradd --create-home --uid 1000 bench && install -d -o bench -g bench /work

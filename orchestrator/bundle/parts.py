@@ -17,7 +17,7 @@ from orchestrator.errors import InputError, NetConfBenchError
 from orchestrator.evaluation import embedding
 
 _EXTRAS = "gns3,dask"
-LAB_PACKAGES = ("frr", "iproute2", "nftables", "iptables", "conntrack", "util-linux")
+LAB_PACKAGES = ("frr", "iproute2", "nftables", "iptables", "conntrack", "util-linux", "mount")
 PYTHON_PACKAGES = ("python3", "python3-venv")
 
 

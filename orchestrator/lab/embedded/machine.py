@@ -18,6 +18,7 @@ from orchestrator.router.daemon import FRR_FOLDERS
 _PROGRAMS = {
     "unshare": "util-linux",
     "nsenter": "util-linux",
+    "mount": "mount",
     "ip": "iproute2",
     "tc": "iproute2",
     "nft": "nftables",

@@ -13,7 +13,7 @@ from tests.pipeline.support import NOOP, REFERENCE, netconfbench
 pytestmark = pytest.mark.gns3
 
 # One of each category, with few real minutes of waiting.
-SAMPLE = ["routing/static-backup", "security/server-acl"]
+SAMPLE = ["routing/static-backup", "security/server-acl", "qos/guest-rate-limit"]
 
 
 def verdicts(folder, lab, tasks, agents, jobs):
