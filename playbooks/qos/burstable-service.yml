@@ -1,0 +1,3 @@
+- name: Police the customer's port
+  hosts: "{{ devices | list }}"
+  roles: [qos]

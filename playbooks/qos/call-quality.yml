@@ -1,0 +1,3 @@
+- name: Carry voice from end to end
+  hosts: "{{ devices | list }}"
+  roles: [qos]

@@ -1,0 +1,3 @@
+- name: Give voice a priority queue at both ends
+  hosts: "{{ devices | list }}"
+  roles: [qos]

@@ -1,0 +1,3 @@
+- name: Mark applications at the user port
+  hosts: "{{ devices | list }}"
+  roles: [qos]

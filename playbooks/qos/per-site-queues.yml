@@ -1,0 +1,3 @@
+- name: Shape and queue for each site
+  hosts: "{{ devices | list }}"
+  roles: [qos]

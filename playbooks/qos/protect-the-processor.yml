@@ -1,0 +1,3 @@
+- name: Police the control plane
+  hosts: "{{ devices | list }}"
+  roles: [qos]

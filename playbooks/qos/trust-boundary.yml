@@ -1,0 +1,3 @@
+- name: Set the trust boundary
+  hosts: "{{ devices | list }}"
+  roles: [qos]

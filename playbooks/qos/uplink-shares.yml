@@ -1,0 +1,3 @@
+- name: Guarantee each LAN its share of the uplink
+  hosts: "{{ devices | list }}"
+  roles: [qos]
