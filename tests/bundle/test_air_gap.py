@@ -1,7 +1,6 @@
 """Makes a real bundle, and installs it where there is only loopback."""
 
 import json
-import os
 import re
 import shlex
 import subprocess

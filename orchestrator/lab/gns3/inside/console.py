@@ -69,6 +69,7 @@ class Console:
         reply = self._terminal.send(line)
         self.write(reply.output + "\n" * bool(reply.output))
         if reply.closed:
+            self._terminal.close()
             self._terminal = None
         self.write("Press RETURN to get started.\n" if reply.closed else reply.prompt)
 
