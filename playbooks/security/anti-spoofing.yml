@@ -1,0 +1,3 @@
+- name: Check source addresses on every outside link
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]

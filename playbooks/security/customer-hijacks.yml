@@ -1,0 +1,3 @@
+- name: Filter each customer's routes
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]

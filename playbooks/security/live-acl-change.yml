@@ -1,0 +1,3 @@
+- name: Insert three entries into the live list
+  hosts: "{{ devices | list }}"
+  roles: [acls]

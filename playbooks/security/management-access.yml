@@ -1,0 +1,3 @@
+- name: Admit only the administrators, by SSH
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]

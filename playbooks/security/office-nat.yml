@@ -1,0 +1,3 @@
+- name: Translate the office and publish the shop
+  hosts: "{{ devices | list }}"
+  roles: [acls, nat]
