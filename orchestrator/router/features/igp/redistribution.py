@@ -72,6 +72,8 @@ class Redistribution:
     distribute_lists: tuple[Entry, ...] = ()
     # For OSPFv2, which takes subnets only when told to.
     classful: bool = False
+    # For RIP, whose daemon would put an absolute metric on a withdrawn route too, in place of infinity.
+    counts_from_one: bool = False
 
     def rules(self, entries: list[Entry]) -> dict[str, list[Rule]]:
         """By FRR's name for the source."""
@@ -108,6 +110,8 @@ class Redistribution:
         policy, name = self.policy, entry.args.get("route-map")
         defaults = self.defaults(entry)
         rules = [_with(rule, defaults) for rule in (policy.rules(name, self.version) if name else [Rule()])]
+        if self.counts_from_one:
+            rules = [replace(rule, sets=tuple(filter(None, map(_as_increment, rule.sets)))) for rule in rules]
         for each in self.distribute_lists:
             if (
                 "out" in each.args
@@ -130,6 +134,13 @@ def _with(rule: Rule, defaults: Defaults) -> Rule:
         f"set {name} {value}" for name, value in defaults.items() if value is not None and name not in given
     )
     return replace(rule, sets=(*rule.sets, *added))
+
+
+def _as_increment(line: str) -> str:
+    metric = line.removeprefix("set metric ")
+    if not metric.isdigit():
+        return line
+    return f"set metric +{min(int(metric) - 1, 15)}" if int(metric) > 1 else ""
 
 
 def _ospf_types(entry: Entry) -> list[str]:

@@ -15,6 +15,7 @@ _ADJACENCY = re.compile(
     re.MULTILINE,
 )
 _REACH = re.compile(r"Reachability: (\S+/\d+) \(Metric: (\d+)")
+_VERTEX = re.compile(r"^ ?([0-9a-f.:]+/\d+) ", re.MULTILINE)
 _ROUTE = re.compile(r" (\S+/\d+)? +(\d+)? +(\w+) +([0-9a-f]*[.:]\S+)")
 
 
@@ -86,4 +87,7 @@ def level_routes(router: Router, level: int) -> dict[Network, tuple[int, list[Pa
                 paths = []
                 found[ip_network(row[1])] = (int(row[2]), paths)
             paths.append(Path(ip_address(row[4]), name, ((ip_address(row[4]), name),)))
-    return found
+    # The table keeps a lost route for as long as the other level has that prefix; the tree does not.
+    tree = router.frr.ask(ISISD, f"show isis topology level-{level}")
+    reached = {ip_network(prefix, strict=False) for prefix in _VERTEX.findall(tree)}
+    return {prefix: route for prefix, route in found.items() if prefix in reached}

@@ -164,7 +164,9 @@ def _redistribution(policy: Policy, process: Entry) -> Iterator[Setting]:
 
     by_source = tuple(entry for entry in process.all(ios.DISTRIBUTE_LIST) if "source" in entry.args)
     for source, rules in (
-        Redistribution(policy, 4, defaults, by_source).rules(process.all(ios.REDISTRIBUTE)).items()
+        Redistribution(policy, 4, defaults, by_source, counts_from_one=True)
+        .rules(process.all(ios.REDISTRIBUTE))
+        .items()
     ):
         yield _line(f"redistribute {source} route-map {policy.define(rules)}", f"no redistribute {source}")
 

@@ -102,3 +102,5 @@ def test_mutual_redistribution_brings_connected_networks_and_needs_a_metric():
         configure(lab, "R2", "router rip\nredistribute ospf 1 metric 4 match internal")
         assert table(lab, "R1") == {"10.0.23.0/24": "R [120/1]", "3.3.3.3/32": "R [120/4]"}
         assert pings(lab, "R1", "3.3.3.3 source Loopback1")
+        configure(lab, "R3", "router ospf 1\nno network 3.3.3.3 0.0.0.0 area 0")
+        assert table(lab, "R1") == {"10.0.23.0/24": "R [120/1]"}
