@@ -33,9 +33,16 @@ class Detours:
             for name, each in interfaces(router.config).items()
         ]
         if (new, links) != (self._loaded, self._links):
-            self._run("del", self._loaded)
+            self._remove(self._loaded)
             self._run("add", new)
             self._loaded, self._links = new, links
+
+    def _remove(self, detours: list[Detour]) -> None:
+        self._run("del", [each for each in detours if each.kind != "neighbour"])
+        # Even under -force, `ip` abandons a batch at a neighbour that has gone with its link.
+        for each in detours:
+            if each.kind == "neighbour":
+                self._run("del", [each])
 
     def _run(self, verb: str, detours: list[Detour]) -> None:
         for version in (4, 6):

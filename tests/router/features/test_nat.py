@@ -149,3 +149,10 @@ def test_an_outside_address_can_be_given_a_local_one(lab):
     configure(lab, "R1", "ip route 192.0.2.0 255.255.255.0 203.0.113.2")
     configure(lab, "R1", f"ip nat outside source static {H2} 10.1.1.200 add-route")
     holds(lab, out("tcp", 80, to="10.1.1.200", receiver="H2"), back(source_seen="10.1.1.200"))
+
+
+def test_a_global_address_returns_with_its_link(lab):
+    configure(lab, "R1", f"ip nat inside source static {H1} 203.0.113.12")
+    configure(lab, "R1", "interface Gi0/1\n shutdown")
+    configure(lab, "R1", "interface Gi0/1\n no shutdown")
+    holds(lab, back("tcp", 80, to="203.0.113.12", receiver="H1"))
