@@ -1,0 +1,3 @@
+- name: Translate for both providers and publish the portal
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks, nat]

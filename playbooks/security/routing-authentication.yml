@@ -1,0 +1,3 @@
+- name: Authenticate OSPF and BGP
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]
