@@ -28,7 +28,8 @@ test-llm: install ## Drive the model agents with a real local model
 	$(BIN)/pytest -m llm $(ARGS)
 
 test-torch: install ## Add PyTorch to .venv and check that both embedders agree
-	$(BIN)/python -m pip install --constraint requirements.lock sentence-transformers
+	@# Not held to the lock: transformers needs an older tokenizers than it names.
+	$(BIN)/python -m pip install sentence-transformers
 	$(BIN)/pytest -m torch $(ARGS)
 
 test-package: install ## Install from a wheel and from a git URL, and run the smoke pipeline

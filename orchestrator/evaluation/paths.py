@@ -44,5 +44,5 @@ def trace(
             events.append((-sighting.ttl, 0 if leaving else 3, node))
             if link := topology.link_at(Endpoint(node, ports[node].get(sighting.interface, ""))):
                 events.append((-sighting.ttl, 1 if leaving else 2, link))
-    # A packet that loops, or was sent again, meets a hop more than once.
+    # A packet that loops meets a hop more than once.
     return Path(tuple(dict.fromkeys(hop for *_, hop in sorted(events, key=lambda event: event[:2]))))

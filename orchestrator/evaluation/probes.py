@@ -34,7 +34,13 @@ class _Copy:
     obstacle: str = ""
     answered: bool = False
     arrivals: list[Arrival] = field(default_factory=list)
-    path: Path = field(default_factory=lambda: Path(()))
+    # Of each packet, by the time that it was sent: a TCP copy's SYN and its data may go different ways.
+    paths: dict[float, Path] = field(default_factory=dict)
+    tried: bool = False
+
+    @property
+    def ways_there(self) -> list[Path]:
+        return [self.paths.get(arrival.sent_at, Path(())) for arrival in self.arrivals]
 
     @property
     def connects(self) -> bool:
@@ -103,7 +109,10 @@ def _try(bench: Bench, copies: list[_Copy], wait: float) -> None:
     for (sender, shuffle), own in together.items():
         for router in {router for copy in own for router in bench.balancers(copy.probe)} if shuffle else ():
             bench.call(router, "reshuffle", seed=zlib.crc32(f"{router} {shuffle}".encode()) or 1)
-        connecting = [copy.token for copy in own if copy.connects]
+        # A new connection could take another of the equal-cost paths, and so hide one that fails.
+        connecting = [c.token for c in own if c.connects and not (c.tried and bench.balancers(c.probe))]
+        for copy in own:
+            copy.tried = True
         bench.call(sender, "send", tokens=[copy.token for copy in own], connecting=connecting)
     # Twice, because UDP is answered, and TCP's data sent, only once we have seen the first half.
     for _ in range(2):
@@ -134,15 +143,21 @@ def _trace(bench: Bench, copies: list[_Copy], taps: dict[str, list[Sighting] | N
         return
     sightings = {node: list(map(Sighting._make, seen)) for node, seen in taps.items() if seen}
     ports = {node: bench.port_names(node) for node in sightings}
-    for copy in copies:
-        own = {node: [each for each in seen if each.token == copy.token] for node, seen in sightings.items()}
-        copy.path = trace(bench.task.topology, own, ports)
+    packets: dict[tuple[str, float], dict[str, list[Sighting]]] = {}
+    for node, seen in sightings.items():
+        for each in seen:
+            packets.setdefault((each.token, each.sent_at), {}).setdefault(node, []).append(each)
+    by_token = {copy.token: copy for copy in copies}
+    for (token, sent_at), own in packets.items():
+        if token in by_token:
+            by_token[token].paths[sent_at] = trace(bench.task.topology, own, ports)
 
 
 def _judge(bench: Bench, copies: list[_Copy]) -> Outcome:
     failed = [copy for copy in copies if not _holds(bench, copy)]
     seen = _account(bench, (failed or copies)[0])
-    if 0 < len(failed) < len(copies):
+    fates = {(copy.delivered, path) for copy in copies for path in copy.paths.values()}
+    if failed and len(copies) > 1 and len(fates) > 1:
         seen = f"on one of several equal-cost paths, {seen}"
     probe = copies[0].probe
     return Outcome(not failed, f"{probe}: {_expectation(probe)}", f"{probe}: {seen}")
@@ -152,8 +167,8 @@ def _holds(bench: Bench, copy: _Copy) -> bool:
     probe, hop = copy.probe, bench.task.topology.hop
     return (
         copy.delivered == (probe.expect == "delivered")
-        and copy.path.passes(map(hop, probe.through))
-        and not any(hop(name) in copy.path.hops for name in probe.avoiding)
+        and all(path.passes(map(hop, probe.through)) for path in copy.ways_there)
+        and not any(hop(name) in path.hops for name in probe.avoiding for path in copy.paths.values())
         and all(probe.dscp_seen in (None, arrival.dscp) for arrival in copy.arrivals)
         and all(
             not probe.source_seen or ip_address(each.source) in probe.source_seen for each in copy.arrivals
@@ -179,14 +194,14 @@ def _expectation(probe: Probe) -> str:
 def _account(bench: Bench, copy: _Copy) -> str:
     if copy.obstacle:
         return f"not sent: {copy.obstacle}"
+    ways = " and over ".join(sorted(set(map(str, copy.ways_there))))
     if copy.delivered:
         sources = " and ".join(sorted({arrival.source for arrival in copy.arrivals}))
         marks = " and ".join(sorted({dscp_name(arrival.dscp) for arrival in copy.arrivals}))
-        return f"delivered over {copy.path}, from {sources}, with DSCP {marks}"
+        return f"delivered over {ways}, from {sources}, with DSCP {marks}"
     if copy.arrivals:
-        return f"arrived over {copy.path}, but was refused or the answer did not come back"
+        return f"arrived over {ways}, but was refused or the answer did not come back"
     receivers = bench.receivers(copy.probe)
     who = " or ".join(receivers) if len(receivers) < 3 else "any other node"
-    return f"not taken in by {who}; " + (
-        f"it got as far as {copy.path}" if copy.path.hops else "it never left"
-    )
+    furthest = max(copy.paths.values(), key=lambda path: len(path.hops), default=None)
+    return f"not taken in by {who}; " + (f"it got as far as {furthest}" if furthest else "it never left")

@@ -39,6 +39,8 @@ class Arrival(NamedTuple):
 
 class Sighting(NamedTuple):
     token: str
+    # Tells the packets of one stream apart.
+    sent_at: float
     # The Linux name.
     interface: str
     # `in`, `out`, or `by` for a frame with another's MAC address: flooded, or bound for a virtual router.
@@ -101,7 +103,8 @@ class Tap:
     def sightings(self) -> Iterator[Sighting]:
         for data, _, (interface, _, kind, *_) in _waiting(self._socket):
             if kind in _DIRECTIONS and (packet := packets.read_packet(data)) and not packet[0].is_answer:
-                yield Sighting(packet[0].token, interface, _DIRECTIONS[kind], packet[1])
+                segment, ttl = packet
+                yield Sighting(segment.token, segment.sent_at, interface, _DIRECTIONS[kind], ttl)
 
     def overflows(self) -> int:
         return int(struct.unpack("II", self._socket.getsockopt(_SOL_PACKET, _PACKET_STATISTICS, 8))[1])
