@@ -57,7 +57,9 @@ class Daemon:
                     self._exchange(self._socket, "enable")
                 return self._exchange(self._socket, command)
             except OSError as error:
-                raise LabError(f"{self.name} does not answer: {error}{self._last_words()}") from error
+                raise LabError(
+                    f"{self.name} does not answer `{command}`: {error}{self._last_words()}"
+                ) from error
 
     def check(self) -> None:
         if (status := self.process.poll()) is not None:
@@ -101,7 +103,9 @@ class Daemon:
         return reply[-1] == 0, reply[:-4].decode(errors="replace")
 
     def _last_words(self) -> str:
-        text = self._log.read_text(errors="replace").strip()[-500:] if self._log.exists() else ""
+        text = self._log.read_text(errors="replace") if self._log.exists() else ""
+        # A crash is followed by pages on the daemon's memory.
+        text = text.partition("core_handler:")[0].strip()[-500:]
         return f": {text}" if text else ""
 
 
