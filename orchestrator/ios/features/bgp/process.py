@@ -176,6 +176,13 @@ COMMANDS = [
     TIMERS,
     *inert(
         BGP,
+        ["bgp default route-target filter"],
+        "Only VPN routes are affected",
+        keeps="no",
+        rank=PROCESS_RANK,
+    ),
+    *inert(
+        BGP,
         [
             "bgp update-delay ^ <seconds:1-3600>",
             "bgp transport path-mtu-discovery",

@@ -1,5 +1,7 @@
 - name: Configure IS-IS
   cisco.ios.ios_config:
-    lines: "{{ lookup('template', 'isis.j2', template_vars=devices[inventory_hostname].isis).splitlines() }}"
+    src: isis.j2
     match: none
+  vars:
+    process: "{{ devices[inventory_hostname].isis }}"
   when: devices[inventory_hostname].isis is defined

@@ -1,5 +1,7 @@
 - name: Configure RIP
   cisco.ios.ios_config:
-    lines: "{{ lookup('template', 'rip.j2', template_vars=devices[inventory_hostname].rip).splitlines() }}"
+    src: rip.j2
     match: none
+  vars:
+    process: "{{ devices[inventory_hostname].rip }}"
   when: devices[inventory_hostname].rip is defined
