@@ -1,15 +1,14 @@
+# ios_ospfv2 takes `stub` and sends nothing for it, so the area's type goes through ios_config.
 border:
-  processes:
-    - process_id: 1
-      areas:
-        - area_id: "7"
-          stub: {set: true, no_summary: true}
-          ranges: [{address: 10.48.0.0, netmask: 255.255.240.0}]
+  ospf:
+    processes:
+      - process_id: 1
+        areas: [{area_id: "7", ranges: [{address: 10.48.0.0, netmask: 255.255.240.0}]}]
+  config_blocks: [{parents: router ospf 1, lines: [area 7 stub no-summary]}]
 inner:
-  processes:
-    - {process_id: 1, areas: [{area_id: "7", stub: {set: true}}]}
+  config_blocks: [{parents: router ospf 1, lines: [area 7 stub]}]
 devices:
-  ABR1: {ospf: "{{ border }}"}
-  ABR2: {ospf: "{{ border }}"}
-  PLANT: {ospf: "{{ inner }}"}
-  YARD: {ospf: "{{ inner }}"}
+  ABR1: "{{ border }}"
+  ABR2: "{{ border }}"
+  PLANT: "{{ inner }}"
+  YARD: "{{ inner }}"

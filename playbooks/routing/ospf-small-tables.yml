@@ -1,3 +1,3 @@
 - name: Make area 7 totally stubby and summarise it
   hosts: "{{ devices | list }}"
-  roles: [ospf]
+  roles: [ospf, config_blocks]
