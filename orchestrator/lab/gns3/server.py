@@ -79,7 +79,7 @@ def _create(client: Any, image: str) -> tuple[str, int]:
         cap_add=["NET_ADMIN"],
         devices=["/dev/net/tun"],
         security_opt=["no-new-privileges"],
-        mounts=[docker.types.Mount("/var/run/docker.sock", engine.socket_path(), type="bind")],
+        mounts=[docker.types.Mount(keeper.DOCKER_SOCKET, engine.socket_path(), type="bind")],
         log_config={"type": "none"},
         auto_remove=True,
     )

@@ -1,19 +1,23 @@
 """Runs the GNS3 server for as long as its owner lives, which is until standard input ends.
 
-The server removes its nodes as it stops, so even a `kill -9` of the owner leaves nothing.
+It then removes the server's nodes, so even a `kill -9` of the owner leaves nothing.
 """
 
 import configparser
+import contextlib
+import http.client
 import json
 import os
 import secrets
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
+DOCKER_SOCKET = "/var/run/docker.sock"
 STATE = Path("/state")
 # In the path of every file that the server gives a node.
 FOLDER = "netconfbench-gns3"
@@ -58,27 +62,46 @@ def configure(volume: Path, port: int) -> Path:
     return home / "gns3_server.conf"
 
 
-def stop_with_owner(server: subprocess.Popen[bytes]) -> None:
+def watch_owner(stop: threading.Event) -> None:
     while os.read(0, 1024):
         pass
     if any((STATE / FOLDER).glob(f"projects/*/{KEPT}")):
         print(STAYING, flush=True)
     else:
-        server.terminate()
+        stop.set()
+
+
+def remove_nodes(volume: str) -> None:
+    for container in json.loads(_ask_docker("GET", "/containers/json?all=1")):
+        if any(mount["Source"].startswith(f"{volume}/") for mount in container["Mounts"]):
+            _ask_docker("DELETE", f"/containers/{container['Id']}?force=1&v=1")
+
+
+def _ask_docker(method: str, path: str) -> bytes:
+    with contextlib.closing(http.client.HTTPConnection("docker")) as connection:
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.connect(DOCKER_SOCKET)
+        connection.request(method, path)
+        return connection.getresponse().read()
 
 
 def main() -> None:
     told = json.loads(sys.stdin.readline())
     settings = configure(Path(told["volume"]), told["port"])
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    threading.Thread(target=watch_owner, args=(stop,), daemon=True).start()
     with (STATE / "log").open("w+b") as log:
         command = ["gns3server", "--config", str(settings)]
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        signal.signal(signal.SIGTERM, lambda *_: server.terminate())
-        threading.Thread(target=stop_with_owner, args=(server,), daemon=True).start()
-        status = server.wait()
+        while server.poll() is None and not stop.wait(0.2):
+            pass
+        # Asked to stop while it deletes a project, the server can hang for good.
+        server.kill()
+        server.wait()
+        remove_nodes(told["volume"])
         log.seek(max(0, log.tell() - 2000))
         sys.stdout.buffer.write(log.read())
-    sys.exit(status)
 
 
 if __name__ == "__main__":
