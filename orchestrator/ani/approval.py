@@ -53,14 +53,17 @@ class Approval(Strict):
         """Whether a line that is not read-only must be approved."""
         if self.writes != "high-impact":
             return self.writes == "all"
-        words = (without_do(line) or line).lower().split()
+        words = [
+            word.removeprefix("system:").lstrip("/") for word in (without_do(line) or line).lower().split()
+        ]
         return any(_begins(words, rule.lower().split()) for rule in (*self.rules, *self.extra_rules))
 
 
 def _begins(words: Sequence[str], rule: Sequence[str]) -> bool:
-    # IOS takes any prefix of a keyword, so a rule must too.
+    # IOS takes any prefix of a keyword, so a rule must too. But `ip` is a keyword, and not short for `ipv6`.
     return len(words) >= len(rule) and all(
-        wanted == "*" or wanted.startswith(word) for word, wanted in zip(words, rule, strict=False)
+        wanted in ("*", word) or (word != "ip" and wanted.startswith(word))
+        for word, wanted in zip(words, rule, strict=False)
     )
 
 

@@ -80,7 +80,9 @@ class Network:
             self._settle()
         with closing(self.lab.terminal(device)) as terminal:
             reply = terminal.send(command)
-        self._journal.note_failure(device, command, reply)
+        # A `show` that we lack changes no outcome, so it must not excuse a failed trial.
+        if reply.error != "unsupported":
+            self._journal.note_failure(device, command, reply)
         return {"output": cut(reply.output)}
 
     def batch_configure_devices(self, device_ips: list[str], commands: list[str], **_: str) -> Json:

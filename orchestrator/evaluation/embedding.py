@@ -95,7 +95,7 @@ def encoder(settings: EmbeddingSettings) -> Encoder:
 
 def _check_runtime(settings: EmbeddingSettings) -> None:
     if not settings.uses_onnx and not find_spec("sentence_transformers"):
-        raise InputError(f"{settings.model} needs sentence-transformers: pip install 'netconfbench[torch]'")
+        raise InputError(f"{settings.model} needs sentence-transformers: pip install '.[torch]'")
     if settings.uses_onnx and settings.model != DEFAULT_MODEL and not Path(settings.model).is_dir():
         raise InputError(
             f"the onnx runtime takes {DEFAULT_MODEL}, or a folder with {' and '.join(_ONNX_FILES)}"

@@ -10,7 +10,7 @@ from orchestrator.ios.parser import parse
 _DO = re.compile(r"[ \t]*do(?:-exec)?[ \t]+(.*)", re.IGNORECASE | re.DOTALL)
 _SHOW = re.compile(r"[ \t]*(?:sh|sho|show|more|dir)(?:[ \t]|$)", re.IGNORECASE)
 # A bar inside a word belongs to a regular expression, as in `show ip bgp regexp _1|_2`.
-_BAR = re.compile(r"(?<=[ \t])\||\|(?=[ \t])")
+_BAR = re.compile(r"(?<=[ \t])\||\|(?=[A-Za-z]*[ \t])")
 
 
 class ExecLine(NamedTuple):

@@ -53,7 +53,7 @@ def apply_commands(config: Config, commands: Iterable[str]) -> list[Line]:
             if not word or word.startswith("!") or _HEADER.fullmatch(word):
                 continue
             banner_start = len(lines)
-        if not editor.banner and starts_configuring(text):
+        if not editor.banner and (starts_configuring(text) or word.lower() in ("en", "enable")):
             editor, outcome = Editor(config), Outcome()
         elif not editor.banner and (editor.ended or without_do(text) is not None):
             outcome = _judge_exec(without_do(text) or text)

@@ -66,7 +66,7 @@ def setting_mark(task: Task, conditions: Conditions) -> str:
 def agent_mark(spec: AgentSpec, inputs: Mapping[str, str]) -> str:
     """The second half."""
     return _mark(
-        spec.model_dump(mode="json", exclude={"model": _OPERATIONAL, "summarizer": _OPERATIONAL}), inputs
+        spec.model_dump(mode="json", exclude={"model": _OPERATIONAL, "summariser": _OPERATIONAL}), inputs
     )
 
 

@@ -98,7 +98,7 @@ def _lab(lab: LabSettings) -> LabInfo:
 def _agent(contestant: Contestant, written: dict[str, Any]) -> AgentInfo:
     # Variables stay as written, since `env` and `command` may hold secrets. A model's settings hold none.
     spec, settings = contestant.spec, dict(written)
-    for key in ("model", "summarizer"):
+    for key in ("model", "summariser"):
         if model := getattr(spec, key, None):
             settings[key] = model.model_dump(mode="json", exclude_none=True)
     return AgentInfo(

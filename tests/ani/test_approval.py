@@ -84,3 +84,18 @@ def test_the_question_is_asked_at_a_real_terminal(typed, answer):
 
 def test_with_no_terminal_nobody_answers(tmp_path):
     assert ask_at_terminal("reload?", str(tmp_path / "none")) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "held"),
+    [
+        ("copy flash:x system:running-config", True),
+        ("do copy flash:x run", True),
+        ("no ipv6 router ospf 1", True),
+        ("no ip routing", True),
+        ("no ip route 10.0.0.0 255.0.0.0 Null0", False),
+        ("no ip router isis", False),
+    ],
+)
+def test_a_rule_goes_by_what_a_line_means(line, held):
+    assert Approval(writes="high-impact").holds(line) == held

@@ -10,6 +10,7 @@ from orchestrator.ios.guard import refusal
         "sh run | sec bgp|ospf",
         "show running-config | include route|access",
         "do show version",
+        "sh run|i route",
         "show something of a vendor",
         "ping 10.0.0.1 source Loopback0",
         "trace 10.0.0.1",

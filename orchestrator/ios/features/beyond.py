@@ -97,7 +97,9 @@ _LACKING = [
     _Lacking("Directed broadcasts", interface="ip directed-broadcast"),
     _Lacking("Source routing and IP options", lines="(ip | ipv6) source-route, ip options"),
     _Lacking("MSS clamping and a separate IPv6 MTU", interface="(ip | ipv6) tcp adjust-mss, ipv6 mtu"),
-    _Lacking("Per-packet load sharing", interface="ip load-sharing per-packet"),
+    _Lacking(
+        "Other ways of sharing load", lines="ip cef load-sharing", interface="ip load-sharing per-packet"
+    ),
     _Lacking(
         "Default networks and backup interfaces", lines="ip default-network", interface="backup, dampening"
     ),
@@ -108,6 +110,11 @@ _LACKING = [
         lines="privilege, login (block-for | quiet-mode | delay)",
     ),
     _Lacking("Reloading and debugging", actions="reload, debug", show="debugging"),
+    _Lacking(
+        "Some summaries and lookups",
+        show="protocols, interfaces summary, cef, ip cef exact-route, ip route tag, ip aliases, login, "
+        "control-plane, isis rib, ip ospf statistics",
+    ),
     _Lacking("The SSH client", actions="ssh"),
     _Lacking(
         "The state of hardware and of services that do not run",

@@ -141,10 +141,20 @@ AREA_PASSWORD = Command(
     "Set the password of one level's LSPs",
     rank=32,
 )
+
+
+def _check_style(edit: Edit, parsed: Parsed) -> Parsed:
+    only = parsed.args.get("only")
+    if only and not edit.negated and edit.block.value(IS_TYPE, "type", "").removesuffix("-only") != only:
+        raise Unsupported("A metric style for one of two levels")
+    return parsed.without("only")
+
+
 METRIC_STYLE = Command(
     ISIS,
-    "metric-style ^ <style:narrow|transition|wide> [~transition] [level-1-2 | ~level-1 | ~level-2]",
+    "metric-style ^ <style:narrow|transition|wide> [~transition] [level-1-2 | <only:level-1|level-2>]",
     "Choose the width of metrics",
+    prepare=_check_style,
     rank=40,
     store=unless_default(style="narrow"),
 )

@@ -1,7 +1,7 @@
 """The files of a router. They are held in memory, and none is a file of the machine."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from orchestrator.ios.command import Args, Command, Rejected
 from orchestrator.ios.features import files as ios
@@ -17,7 +17,11 @@ _MOST_FILES = 100
 
 
 def _read(router: Router, location: str) -> bytes:
-    special = {RUNNING: router.running_config, STARTUP: lambda: router.startup_config, NULL: str}
+    special: dict[str, Callable[[], str]] = {
+        RUNNING: router.running_config,
+        STARTUP: lambda: router.startup_config,
+        NULL: str,
+    }
     if location in special:
         return special[location]().encode()
     if (content := router.files.get(location.removeprefix(FLASH))) is None:

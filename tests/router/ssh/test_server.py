@@ -106,7 +106,7 @@ def test_napalm_getters(napalm):
     )
     addresses = napalm.get_interfaces_ip()["GigabitEthernet0/0"]
     assert addresses["ipv4"] == {"10.0.0.1": {"prefix_length": 30}}
-    assert addresses["ipv6"]["2001:DB8::1"] == {"prefix_length": 64}
+    assert addresses["ipv6"]["2001:db8::1"] == {"prefix_length": 64}
     peer = napalm.get_bgp_neighbors()["global"]["peers"]["10.0.0.2"]
     assert (peer["is_up"], peer["remote_as"]) == (True, 65002)
     assert peer["address_family"]["ipv4 unicast"]["accepted_prefixes"] == 1
@@ -157,9 +157,10 @@ def test_ansible_modules_configure_and_then_change_nothing(lab, logins, tmp_path
         {"assert": {"that": ["ansible_net_hostname == 'R1'"]}},
     ]
     refused = {"cisco.ios.ios_config": {"lines": ["router eigrp 1"]}, "register": "out"}
-    refused["failed_when"] = "'unsupported' not in out | string"
+    refused["ignore_errors"] = True
+    noticed = {"assert": {"that": ["out.failed", "'unsupported' in out.msg"]}}
     playbook = tmp_path / "site.yml"
-    playbook.write_text(json.dumps([{"hosts": "R1", "tasks": [*first, *second, *reading, refused]}]))
+    playbook.write_text(json.dumps([{"hosts": "R1", "tasks": [*first, *second, *reading, refused, noticed]}]))
     played = play(playbook, logins)
     assert played.succeeded, played.log
     config = lab.running_config("R1")

@@ -58,7 +58,7 @@ class Isis(Feature):
             speaking = (each for each in members if not is_silent(process, each))
             lines += [each for interface in speaking for each in self._link(process, interface, version)]
             lines += _advertised(Advertised(policy, process, version)) if members else []
-        yield from policy.settings
+        yield from map(_kept_if_map, policy.settings)
         yield from lines
 
     def _process(self, process: Entry) -> Iterator[Setting]:
@@ -136,6 +136,13 @@ class Isis(Feature):
         return states, [
             (lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines) for lsp in lsps(self.router)
         ]
+
+
+def _kept_if_map(setting: Setting) -> Setting:
+    """Isisd 8.4 writes to the map of an earlier `redistribute` even once it is deleted, and then crashes."""
+    return (
+        replace(setting, undo="") if (*setting.context, setting.line)[0].startswith("route-map ") else setting
+    )
 
 
 def _advertised(advertised: Advertised) -> Iterator[Setting]:

@@ -1,7 +1,5 @@
 - name: Configure IS-IS
-  cisco.ios.ios_config:
-    src: isis.j2
-    match: none
-  vars:
-    process: "{{ devices[inventory_hostname].isis }}"
+  ansible.netcommon.cli_config:
+    config: "{{ lookup('template', 'isis.j2', template_vars={'process': devices[inventory_hostname].isis}) }}"
+    diff_match: none
   when: devices[inventory_hostname].isis is defined

@@ -1,7 +1,5 @@
 - name: Configure RIP
-  cisco.ios.ios_config:
-    src: rip.j2
-    match: none
-  vars:
-    process: "{{ devices[inventory_hostname].rip }}"
+  ansible.netcommon.cli_config:
+    config: "{{ lookup('template', 'rip.j2', template_vars={'process': devices[inventory_hostname].rip}) }}"
+    diff_match: none
   when: devices[inventory_hostname].rip is defined

@@ -1,7 +1,11 @@
 from ntc_templates.parse import parse_output
 
-from tests.labs import configure, link, pings, show
+from orchestrator.lab.launch import open_lab
+from orchestrator.lab.settings import LabSettings
+from orchestrator.task.catalog import load
+from tests.labs import configure, link, need_lab, pings, show
 from tests.router.features.igp.support import chain, table, table6
+from tests.support import ROOT
 
 
 def router(number, area, ports, extra=""):
@@ -50,3 +54,15 @@ def test_wide_metrics_on_a_serial_line():
         router(1, 1, "Lo0, Se0/1", wide), router(2, 1, "Se0/0", " metric-style wide"), serial=True
     ) as lab:
         assert table(lab, "R2") == {"1.1.1.1/32": "i L1 [115/510]", "192.0.2.0/24": "i L2 [115/10]"}
+
+
+def test_an_area_with_two_borders_fails_over_and_back_again_and_again():
+    task = load("routing/isis-new-region", ROOT).task
+    need_lab()
+    with open_lab(task, LabSettings()) as lab:
+        for device, lines in task.ground_truth_configs[0].configs.items():
+            configure(lab, device, "\n".join(lines))
+        for up in (False, True) * 4:
+            lab.settle()
+            lab.set_link(link("GW1 Gi0/1 <-> ACC Gi0/0"), up)
+            assert pings(lab, "NOC", "10.60.9.10")
