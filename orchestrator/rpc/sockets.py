@@ -4,9 +4,26 @@ import contextlib
 import os
 import socket
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.errors import InputError
+
+# Leaves room for a socket's own name.
+_LONGEST_FOLDER = 80
+
+
+@contextlib.contextmanager
+def short_way_to(folder: Path) -> Iterator[Path]:
+    """A path to the folder for another program of this user, which would fail on a long one."""
+    if len(bytes(folder)) <= _LONGEST_FOLDER:
+        yield folder
+        return
+    descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield Path(f"/proc/{os.getpid()}/fd/{descriptor}")
+    finally:
+        os.close(descriptor)
 
 
 def connect(path: Path, timeout: float | None = None) -> socket.socket:

@@ -46,7 +46,7 @@ def listed(value: object) -> object:
 
 
 # Text that YAML may have taken for a number, such as a node named 1.
-Text = Annotated[str, BeforeValidator(_as_text)]
+Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_text)]
 
 

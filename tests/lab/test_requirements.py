@@ -68,7 +68,7 @@ def test_an_old_frr_is_refused(monkeypatch, tmp_path):
 
 def test_missing_programs_are_named_by_package(monkeypatch):
     monkeypatch.setattr(machine, "environment", lambda: {"PATH": "/nonexistent"})
-    with pytest.raises(LabError, match="apt-get install util-linux iproute2 nftables iptables"):
+    with pytest.raises(LabError, match="apt-get install util-linux mount iproute2 nftables iptables"):
         requirements.require(SETTINGS)
 
 

@@ -11,6 +11,7 @@ from orchestrator.agents.models.relay import Relay
 from orchestrator.agents.protocol import Outcome, conclude
 from orchestrator.agents.specs import ModelSpec
 from orchestrator.ani.session import Ani
+from orchestrator.rpc.sockets import short_way_to
 
 # How long a program whose turn has ended gets to hand in its reasoning and exit.
 GRACE_SECONDS = 3.0
@@ -40,7 +41,7 @@ def open_sockets(ani: Ani, relay: Relay | None, mcp: bool, mount: Path | None = 
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ani-"))) / "s"
             folder.mkdir()
             folder.chmod(0o755)
-            seen = mount or folder
+            seen = mount or stack.enter_context(short_way_to(folder))
             stack.enter_context(ani.serve(folder / "ani.sock", 0o666))
             environment = {"ANI_SOCKET": str(seen / "ani.sock")}
             if relay:

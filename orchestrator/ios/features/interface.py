@@ -133,7 +133,7 @@ def _remove_interface(edit: Edit, parsed: Parsed) -> None:
 
 def _render_interface(entry: Entry, lines: list[str]) -> list[str]:
     name = entry.args["name"]
-    if entry.has(ADDRESS) or name == NULL or parent_of(name):
+    if entry.all(ADDRESS, SECONDARY) or name == NULL or parent_of(name):
         return lines
     above = 1 + sum(child.command.rank < ADDRESS.rank for child in entry.children)
     return [*lines[:above], " no ip address", *lines[above:]]

@@ -26,6 +26,7 @@ command_timeout = 120
 connect_timeout = 60
 connect_retry_timeout = 60
 """
+_LONGEST_TMPDIR = 70
 _CONNECTION = {
     "ansible_connection": "ansible.netcommon.network_cli",
     "ansible_network_os": "cisco.ios.ios",
@@ -77,7 +78,9 @@ def play(
             played.failures.append(f"{data['host']}: {data['task']}: {data['res'].get('msg', 'failed')}")
         return False
 
-    with tempfile.TemporaryDirectory(prefix="ncb-") as name:
+    # Ansible puts sockets here and resolves any link to them, so the path itself must be short.
+    place = None if len(tempfile.gettempdir()) <= _LONGEST_TMPDIR else "/tmp"
+    with tempfile.TemporaryDirectory(prefix="ncb-", dir=place) as name:
         folder = Path(name)
         runner = ansible_runner.interface.init_runner(
             private_data_dir=name,
