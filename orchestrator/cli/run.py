@@ -45,7 +45,7 @@ def command(
 ) -> None:
     """Run a pipeline, or resume its run in DIR.
 
-    PIPELINE is a file, or a shipped one: smoke or full. Exits with 1 if a trial ended in error or none was
+    PIPELINE is a file, or a shipped one, such as smoke. Exits with 1 if a trial ended in error or none was
     scored, and with 2 for bad input.
     """
     with interruptible():

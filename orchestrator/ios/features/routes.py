@@ -9,7 +9,7 @@ SHOW_ROUTE = show("ip route <address:ipv4> [<mask:mask> [longer-prefixes]]", "Th
 SHOW_SUMMARY = show("ip route summary", "How many routes each protocol gave")
 SHOW_ROUTES6 = show(f"ipv6 route [{_PROTOCOL} | ~vrf]", "The IPv6 routing table")
 SHOW_ROUTE6 = show("ipv6 route (<address:ipv6> | <prefix:prefix6>)", "The route to an IPv6 destination")
-SHOW_CEF = show("ip cef [<address:ipv4> [<mask:mask>]] [detail]", "Where packets are sent")
+SHOW_CEF = show("ip cef [<address:ipv4> [<mask:mask>] [detail] | ~detail]", "Where packets are sent")
 CLEAR_ROUTES = Command(
     EXEC, "clear <family:ip|ipv6> route <which:line>", "The table is always current", "inert"
 )
