@@ -104,7 +104,9 @@ def _check_static(edit: Edit, parsed: Parsed) -> Parsed:
         if other.key == parsed.key:
             continue
         taken = f"({other.args['local']} -> {_endpoint(other.args, 'global')[0]})"
-        if _endpoint(other.args, "global") == _endpoint(args, "global") and "map" not in args:
+        # Either may come first, since the running config does not keep the order of entry.
+        conditional = "map" in args or "map" in other.args
+        if _endpoint(other.args, "global") == _endpoint(args, "global") and not conditional:
             raise Rejected(f"% similar static entry {taken} already exists")
         several = args.keys() & {"extendable", "map", "protocol"} or other.args.keys() & {"extendable", "map"}
         if _endpoint(other.args, "local") == _endpoint(args, "local") and not several:
