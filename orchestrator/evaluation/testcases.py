@@ -1,7 +1,7 @@
 """Runs a task's testcases and guards on a lab."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -33,24 +33,37 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class _Step:
-    """The part of a testcase that runs with one set of links down."""
+    """The part of a testcase that runs during one outage, or once it is over."""
 
     index: int
-    down: tuple[Link, ...]
+    outage: tuple[Link, ...]
+    over: bool
     run: Callable[[], list[Outcome]]
     slow: bool = False
 
+    def outcomes(self) -> list[Outcome]:
+        if not self.outage:
+            return self.run()
+        links = " and ".join(map(str, self.outage))
+        when = f"after {links} went down and came back" if self.over else f"with {links} down"
+        return [replace(outcome, expected=f"{when}, {outcome.expected}") for outcome in self.run()]
 
-def evaluate(lab: Lab, task: Task) -> Evaluation:
+
+def evaluate(lab: Lab, task: Task, *, last_use: bool = False) -> Evaluation:
     settled = lab.settle()
-    verdicts = run_testcases(lab, task, (*task.testcases, *task.guards))
+    verdicts = run_testcases(lab, task, (*task.testcases, *task.guards), last_use=last_use)
     return Evaluation(verdicts[: len(task.testcases)], verdicts[len(task.testcases) :], settled)
 
 
-def run_testcases(lab: Lab, task: Task, testcases: Sequence[Testcase]) -> tuple[Verdict, ...]:
+def run_testcases(
+    lab: Lab, task: Task, testcases: Sequence[Testcase], *, last_use: bool = False
+) -> tuple[Verdict, ...]:
+    """On the lab's `last_use`, nobody waits for it to recover from the last outage."""
     outcomes: list[list[Outcome]] = [[] for _ in testcases]
     for index, found in _run(lab, task, testcases, lambda _: True):
         outcomes[index] += found
+    if not last_use:
+        lab.settle()
     return tuple(map(_verdict, testcases, outcomes))
 
 
@@ -75,34 +88,42 @@ def _run(
     lab: Lab, task: Task, testcases: Sequence[Testcase], wanted: Callable[[int], bool]
 ) -> Iterator[tuple[int, list[Outcome]]]:
     """Steps with all links up go first, since a network may not come back from a failure as it was."""
-    lab.settle()
     bench = Bench(lab, task)
     steps = [step for index, testcase in enumerate(testcases) for step in _steps(bench, index, testcase)]
-    for down in sorted({step.down for step in steps}):
-        due = sorted((step for step in steps if step.down == down), key=lambda step: step.slow)
-        if not any(wanted(step.index) for step in due):
-            continue
-        with _links_down(bench, down):
-            for step in (step for step in due if wanted(step.index)):
-                yield step.index, [_noting(down, outcome) for outcome in step.run()]
+
+    def take(due: Iterable[_Step]) -> Iterator[tuple[int, list[Outcome]]]:
+        for step in sorted(due, key=lambda step: step.slow):
+            if wanted(step.index):
+                lab.settle()
+                yield step.index, step.outcomes()
+
+    for outage in sorted({step.outage for step in steps}):
+        due = [step for step in steps if step.outage == outage]
+        if any(wanted(step.index) for step in due):
+            with _links_down(bench, outage):
+                yield from take(step for step in due if not step.over)
+            yield from take(step for step in due if step.over)
     # A dead daemon would look like a wrong config.
     lab.check()
 
 
 def _steps(bench: Bench, index: int, testcase: Testcase) -> Iterator[_Step]:
-    def down(names: Sequence[str] = ()) -> tuple[Link, ...]:
-        return tuple(sorted({bench.task.topology.link(name) for name in (*testcase.links_down, *names)}))
+    over = bool(testcase.links_restored)
+
+    def outage(names: Sequence[str] = ()) -> tuple[Link, ...]:
+        named = (*testcase.links_down, *testcase.links_restored, *names)
+        return tuple(sorted({bench.task.topology.link(name) for name in named}))
 
     if not testcase.probes:
-        yield _Step(index, down(), partial(check_shown, bench, testcase))
+        yield _Step(index, outage(), over, partial(check_shown, bench, testcase))
     together: dict[tuple[Link, ...], list[Probe]] = {}
     for probe in testcase.probes:
         if isinstance(probe, Load):
-            yield _Step(index, down(probe.links_down), partial(run_load, bench, probe), slow=True)
+            yield _Step(index, outage(probe.links_down), over, partial(run_load, bench, probe), slow=True)
         else:
-            together.setdefault(down(probe.links_down), []).append(probe)
+            together.setdefault(outage(probe.links_down), []).append(probe)
     for links, probes in together.items():
-        yield _Step(index, links, partial(run_probes, bench, probes))
+        yield _Step(index, links, over, partial(run_probes, bench, probes))
 
 
 @contextlib.contextmanager
@@ -110,20 +131,15 @@ def _links_down(bench: Bench, links: Sequence[Link]) -> Iterator[None]:
     def set_all(up: bool) -> None:
         for link in links:
             bench.lab.set_link(link, up)
-        bench.lab.settle()
         bench.links_changed()
 
+    bench.lab.settle()
     set_all(up=False)
     try:
+        bench.lab.settle()
         yield
     finally:
         set_all(up=True)
-
-
-def _noting(down: Sequence[Link], outcome: Outcome) -> Outcome:
-    if not down:
-        return outcome
-    return replace(outcome, expected=f"with {' and '.join(map(str, down))} down, {outcome.expected}")
 
 
 def _verdict(testcase: Testcase, outcomes: Sequence[Outcome]) -> Verdict:

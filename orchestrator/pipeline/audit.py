@@ -87,7 +87,7 @@ class _Audit:
 
     def nothing(self) -> list[str]:
         with self._lab({}) as lab:
-            evaluation = evaluate(lab, self._task)
+            evaluation = evaluate(lab, self._task, last_use=True)
         found = [
             f"doing nothing passes {each.name!r}: {each.seen}" for each in evaluation.testcases if each.passed
         ]
@@ -128,7 +128,7 @@ class _Audit:
     def _solution(self, solution: Solution) -> list[str]:
         with self._lab({}) as lab:
             found = [f"has a line refused on {line}" for line in apply(lab, solution.configs)]
-            evaluation = self._solved[solution.solution_id] = evaluate(lab, self._task)
+            evaluation = self._solved[solution.solution_id] = evaluate(lab, self._task, last_use=True)
         found += [
             f"fails {_failure(each)}" for each in evaluation.testcases + evaluation.guards if not each.passed
         ]

@@ -69,7 +69,7 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
                 record.final = environment.export()
                 record.logs[_APPLIED] = json.dumps(ani.journal.applied, ensure_ascii=False, indent=1)
             with record.stage("testcases"):
-                evaluation = evaluate(environment.lab, job.task)
+                evaluation = evaluate(environment.lab, job.task, last_use=True)
                 # Verdicts count only if the lab was whole from first to last.
                 environment.lab.check()
                 if not evaluation.solved:

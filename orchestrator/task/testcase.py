@@ -36,6 +36,7 @@ class Testcase(Strict):
     unexpected_result: Records = ()
     probes: tuple[AnyProbe, ...] = Field(default=(), max_length=256)
     links_down: Texts = ()
+    links_restored: Texts = Field(default=(), description="Links that go down and come back first.")
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
@@ -45,6 +46,8 @@ class Testcase(Strict):
             raise ValueError("expected_output needs a device and commands; add them")
         if self.probes and (self.device or self.commands):
             raise ValueError("probes take no device or commands; each names its sender in 'from'")
+        if self.links_restored and any(each.links_down for each in (self, *self.probes)):
+            raise ValueError("links_restored cannot be mixed with links_down; use two testcases")
         for shape in ("output", "result"):
             if getattr(self, f"unexpected_{shape}") and not getattr(self, f"expected_{shape}"):
                 raise ValueError(
@@ -104,8 +107,9 @@ class Testcase(Strict):
             if not (name := self.device_in(topology)):
                 raise Problem("this testcase has no device, and its name mentions no node; add 'device'", *at)
             _check(device, name, (*at, "device"))
-        for link in self.links_down:
-            _check(topology.link, link, (*at, "links_down"))
+        for key in ("links_down", "links_restored"):
+            for link in getattr(self, key):
+                _check(topology.link, link, (*at, key))
         for index, probe in enumerate(self.probes):
             place = (*at, "probes", index)
             for link in probe.links_down:

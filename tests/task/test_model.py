@@ -103,6 +103,13 @@ def test_nodes_may_have_names_that_yaml_would_misread():
         (probed(dscp="af44"), "is not a DSCP"),
         (probed(through="R3"), "no node 'R3'"),
         (probed(links_down="R1 Gi0/5"), "has no link"),
+        (checked(links_restored="R1 Gi0/5", probes=[{"from": "R1", "to": "10.1.9.1"}]), "has no link"),
+        (
+            checked(
+                links_restored="R1 Gi0/0", links_down="R1 Gi0/0", probes=[{"from": "R1", "to": "10.1.9.1"}]
+            ),
+            "use two testcases",
+        ),
         (probed(expect="blocked", dscp_seen="ef"), "does not arrive"),
         (
             checked(probes=[{"flows": [{"from": "R1", "to": "10.1.9.1", "port": 9, "offered_kbps": 999}]}]),
