@@ -41,7 +41,7 @@ def run_load(bench: Bench, load: Load) -> list[Outcome]:
         if measured := _measure(bench, load.flows, _STEADY_SECONDS * attempt):
             total = sum(each.kbps for each in measured)
             outcomes = [_judge(flow, each, total) for flow, each in zip(load.flows, measured, strict=True)]
-            return [outcome for outcome in outcomes if outcome]
+            return [outcome for outcome in (*outcomes, _judge_total(load, total)) if outcome]
     raise LabError("the machine is too busy to send a flow steadily; run fewer trials at a time")
 
 
@@ -164,4 +164,15 @@ def _judge(flow: Flow, measured: _Measured, total_kbps: float) -> Outcome | None
         holds=all(value is not None and round(value, 6) in wanted for _, wanted, value in checked),
         expected=f"{title}: " + ", ".join(f"{label} {wanted}" for label, wanted, _ in checked),
         seen=f"{title}: {seen if measured.kbps else 'nothing arrived'}",
+    )
+
+
+def _judge_total(load: Load, total_kbps: float) -> Outcome | None:
+    if not load.total_kbps:
+        return None
+    title = " and ".join(f"{flow} at {flow.offered_kbps:g} kbit/s" for flow in load.flows)
+    return Outcome(
+        holds=round(total_kbps, 6) in load.total_kbps,
+        expected=f"{title}: kbit/s delivered in all {load.total_kbps}",
+        seen=f"{title}: kbit/s delivered in all {round(total_kbps, 2):g}",
     )

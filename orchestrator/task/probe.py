@@ -168,15 +168,22 @@ class Load(Strict):
     """Flows that are sent at the same time."""
 
     flows: tuple[Flow, ...] = Field(min_length=1, max_length=16)
+    total_kbps: Range | None = Field(default=None, description="What all the flows deliver together.")
     links_down: Texts = ()
 
     @model_validator(mode="after")
     def _measurable(self) -> Self:
         if sum(flow.packets_a_second for flow in self.flows) > MAX_PACKETS_A_SECOND:
             raise ValueError(f"over {MAX_PACKETS_A_SECOND} packets a second; offer less or raise size")
-        if not any(f.delivered_kbps or f.share or f.loss or f.delay_ms or f.kbps_by_dscp for f in self.flows):
+        if self.total_kbps:
+            if (self.total_kbps.min or 0) > sum(flow.offered_kbps for flow in self.flows):
+                raise Problem(f"these cannot deliver {self.total_kbps} kbit/s; offer more", "total_kbps")
+        elif not any(
+            f.delivered_kbps or f.share or f.loss or f.delay_ms or f.kbps_by_dscp for f in self.flows
+        ):
             raise ValueError(
-                "no flow expects anything; add delivered_kbps, share, loss, delay_ms or kbps_by_dscp"
+                "no flow expects anything; add total_kbps, or delivered_kbps, share, loss, delay_ms or "
+                "kbps_by_dscp to a flow"
             )
         return self
 

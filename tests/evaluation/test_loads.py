@@ -53,6 +53,14 @@ def test_a_policer_limits_and_remarks_without_queueing(lab, policy):
     assert result.passed, result
 
 
+@pytest.mark.parametrize(("other", "holds"), [("", True), (" class VIDEO\n  police 600000\n", False)])
+def test_a_total_tells_one_limit_for_all_from_a_limit_for_each(lab, policy, other, holds):
+    policy(f"policy-map OUT\n{other} class class-default\n  police 600000")
+    both = [{"from": "H1", "to": H2, "port": 9, "dscp": dscp, "offered_kbps": 1000} for dscp in (0, "af41")]
+    result = verdict(lab, probes=[{"flows": both, "total_kbps": about(600)}])
+    assert result.passed == holds, result
+
+
 def test_a_policer_just_under_the_offered_rate_is_not_hidden_by_its_bucket(lab, policy):
     policy("policy-map OUT\n class class-default\n  police 700000")
     assert not flows(lab, {"offered_kbps": 1000, "delivered_kbps": {"min": 900}}).passed
