@@ -34,7 +34,7 @@ class Router:
         self.startup_config = ""
         self.files: dict[str, bytes] = {}
         self.frr = Frr(system)
-        self.links = Links(name, ports, system)
+        self.links = Links(name, ports, system, self.frr)
         self.features = {kind: kind(self) for kind in feature_classes()}
         self._stale = True
         self._fault: LabError | None = None

@@ -3,6 +3,8 @@
 import itertools
 import json
 import re
+import socket
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +18,7 @@ ZEBRA = "zebra"
 RESTART = "restart"
 # Lines that come by the thousand.
 _BULK = re.compile(r"(no )?ip(v6)? (route|prefix-list) ")
+_LEARNING_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,22 @@ class Frr:
         for name in sorted(changed, key=lambda name: (name != ZEBRA, name)):
             self._update(name, wanted[name])
         return changed
+
+    def introduce(self, devices: Iterable[str]) -> None:
+        """Wait until zebra knows these new Linux devices. Call it before they get addresses.
+
+        Zebra 8 hears of devices and of addresses on two threads, and drops for good an address that
+        overtakes its device.
+        """
+        deadline = time.monotonic() + _LEARNING_SECONDS
+        for device in devices if ZEBRA in self._daemons else ():
+            # The name alone may be a setting's, or that of a device since deleted.
+            with self._system.entered():
+                index = socket.if_nametoindex(device)
+            while f" index {index} " not in self.ask(ZEBRA, f"show interface {device}"):
+                if time.monotonic() > deadline:
+                    raise LabError(f"zebra never learned of the device {device}")
+                time.sleep(0.004)
 
     def restart(self, name: str) -> None:
         if name in self._daemons:

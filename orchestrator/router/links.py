@@ -14,6 +14,7 @@ from orchestrator.ios.features.interface import Interface, interfaces
 from orchestrator.ios.features.system import IPV6_ROUTING
 from orchestrator.ios.names import parent_of
 from orchestrator.ios.tree import Config
+from orchestrator.router.frr import Frr
 from orchestrator.router.system import System
 from orchestrator.router.trunk import Trunks
 
@@ -64,8 +65,8 @@ class _State:
 
 
 class Links:
-    def __init__(self, node: str, ports: Mapping[str, str | None], system: System) -> None:
-        self._node, self._system = node, system
+    def __init__(self, node: str, ports: Mapping[str, str | None], system: System, frr: Frr) -> None:
+        self._node, self._system, self._frr = node, system, frr
         self._cabled = {name: device for name, device in ports.items() if device}
         self._devices = dict(self._cabled)
         self._unplugged: set[str] = set()
@@ -176,6 +177,7 @@ class Links:
                 commands.append(f"link set {device} address {mac}")
             self._states[name] = _State()
         self._system.batch("ip", commands)
+        self._frr.introduce(map(self.device, new))
         per_device = _PER_DEVICE | _NEIGHBOURS | {"ipv6/conf/{}/disable_ipv6": 1}
         self._system.sysctl(
             {key.format(self.device(n)): value for n in new for key, value in per_device.items()}

@@ -52,10 +52,7 @@ class Vrrp(Feature):
         router, kernel = self.router, self.router.feature(Kernel)
         for group in (each for each in groups(router.config) if _runs(router, each)):
             device, port = virtual_device(router, group), router.links.device(group.interface.name)
-            kernel.want(
-                f"link add {device} link {port} address {_mac(group).hex(':')} type macvlan mode bridge",
-                f"link del {device}",
-            )
+            kernel.want_device(device, f"link {port} address {_mac(group).hex(':')} type macvlan mode bridge")
             kernel.want(f"link set {device} addrgenmode none up")
             for address in group.addresses:
                 # The metric leaves the subnet's route to the interface itself.

@@ -9,6 +9,7 @@ from orchestrator.router.feature import Feature
 from orchestrator.router.rib import Address, Route
 
 _OWN = "proto 78"
+_CREATE = "link add "
 _FIRST_PEER = IPv4Address("127.1.0.0")
 
 
@@ -40,13 +41,17 @@ class Kernel(Feature):
         """A command of `ip`, which runs once."""
         self._wanted[command] = undo
 
+    def want_device(self, device: str, words: str) -> None:
+        """It is made before any other command runs."""
+        self.want(f"{_CREATE}{device} {words}", f"link del {device}")
+
     def want_twin(self, name: str, addresses: Sequence[Address]) -> str:
         """A device that holds a loopback's addresses as host addresses.
 
         Each has a peer that is never routed, so that it brings no connected route to redistribute.
         """
         device = twin_of(self.router, name)
-        self.want(f"link add {device} up type ifb", f"link del {device}")
+        self.want_device(device, "up type ifb")
         for address in addresses:
             if address.version == 4:
                 peer = self._peers.setdefault(address, _FIRST_PEER + len(self._peers))
@@ -65,7 +70,11 @@ class Kernel(Feature):
         if gone:
             # What went with its link is gone already.
             self.router.system.run(["ip", "-force", "-batch", "-"], "\n".join(gone) + "\n", check=False)
-        self.router.system.batch("ip", [command for command in self._wanted if command not in self._made])
+        new = [command for command in self._wanted if command not in self._made]
+        creations = [command for command in new if command.startswith(_CREATE)]
+        self.router.system.batch("ip", creations)
+        self.router.frr.introduce(command.removeprefix(_CREATE).split()[0] for command in creations)
+        self.router.system.batch("ip", [command for command in new if command not in creations])
         if routes:
             # A next hop may be on a link that has just gone down; its protocol will soon withdraw it.
             commands = "".join(f"route replace {route} {hops}\n" for route, hops in routes.items())
