@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PYTHON MODEL MODEL_URL MODEL_PROVIDER
 
 .DEFAULT_GOAL := help
-.PHONY: help install bench test test-long test-llm test-torch test-package test-gns3 test-gns3-suite test-air-gap images bundle lint audit perf schemas lock
+.PHONY: help install bench test test-frr10 test-long test-llm test-torch test-package test-gns3 test-gns3-suite test-air-gap images bundle lint audit perf schemas lock
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -20,6 +20,9 @@ test: install ## Run the tests, on real labs
 
 test-suite: install ## Check that the reference solves every shipped task, and doing nothing none
 	$(BIN)/pytest -m suite $(ARGS)
+
+test-frr10: install ## Make the check of test-suite on FRR 10, in a Debian 13 root
+	scripts/in-debian13 $(BIN)/pytest -m suite $(ARGS)
 
 test-long: install ## Run the slow tests too: the soak and the other long ones
 	$(BIN)/pytest -m long $(ARGS)
