@@ -12,6 +12,7 @@ from orchestrator.agents.specs import AgentSpec
 from orchestrator.errors import InputError
 from orchestrator.lab import requirements
 from orchestrator.pipeline import scoring
+from orchestrator.pipeline.effort import effort
 from orchestrator.pipeline.job import Contestant, Job, agent_mark, setting_mark
 from orchestrator.pipeline.model import MAX_TRIALS, PipelineFile
 from orchestrator.results.model import TrialKey
@@ -163,9 +164,12 @@ def _contestant(source: PipelineFile, spec: AgentSpec) -> Contestant:
 def _trials(
     source: PipelineFile, entries: Sequence[Entry], contestants: Sequence[Contestant]
 ) -> Iterator[Planned]:
-    """Task by task, so that the agents of an unfinished run have attempted the same tasks."""
+    """Task by task, so that the agents of an unfinished run have attempted the same tasks.
+
+    The longest go first, so that no core idles at the end.
+    """
     pipeline, conditions = source.pipeline, source.pipeline.conditions
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: -effort(entry.task)):
         lacking = requirements.lacking(entry.task, pipeline.lab)
         skips = [lacking or preflight.inapplicable(each.spec, each.folder, entry) for each in contestants]
         marks = [_agent_mark(each, entry) for each in contestants]

@@ -8,7 +8,7 @@ from orchestrator.evaluation.testcases import evaluate
 from orchestrator.ios.guard import refusal
 from orchestrator.ios.reply import Terminal
 from orchestrator.lab import requirements
-from orchestrator.lab.launch import boot_lab
+from orchestrator.lab.launch import open_lab
 from orchestrator.lab.protocol import Lab
 from orchestrator.lab.settings import LabSettings
 from orchestrator.task.model import Task
@@ -27,7 +27,7 @@ def run_shell(task: Task, device: str | None) -> None:
     requirements.require(settings)
     with suppress(ImportError):
         import readline  # noqa: F401  # Importing it gives input() history and editing.
-    with boot_lab(task, settings, bare=False) as lab:
+    with open_lab(task, settings) as lab:
         _Shell(lab, task, device or devices[0]).run()
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from orchestrator.errors import LabError
 
 _CLONE_NEWNET = 0x40000000
+_LIBC = ctypes.CDLL(None, use_errno=True)
 _TOOL_SECONDS = 120
 # An ordinary user's PATH lacks the folders that hold ip, nft and tc.
 _ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/sbin:/usr/local/bin", "LC_ALL": "C"}
@@ -91,5 +92,5 @@ class System:
 
 
 def _setns(descriptor: int) -> None:
-    if ctypes.CDLL(None, use_errno=True).setns(descriptor, _CLONE_NEWNET):
+    if _LIBC.setns(descriptor, _CLONE_NEWNET):
         raise LabError(f"cannot enter a network namespace: {os.strerror(ctypes.get_errno())}")

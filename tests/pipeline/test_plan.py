@@ -33,6 +33,13 @@ def test_every_agent_attempts_every_task_seed_and_repeat(plan):
     assert all((p.job.task == p.job.entry.task) == (p.job.key.seed == 0) for p in planned)
 
 
+def test_the_longest_task_starts_first_but_results_keep_the_pipelines_order(plan):
+    outage = [{**task()["testcases"][0], "name": "Cut", "links_down": ["R1 Gi0/0"]}]
+    made = plan(tasks=["static.json", task(task_name="long", guards=outage)])
+    assert [each.job.key.task for each in made.trials] == ["long", "long", "static", "static"]
+    assert [key.task for key in made.keys(())] == ["static", "static", "long", "long"]
+
+
 def test_the_command_line_selects(plan):
     chosen = plan(selection=Selection(["sta*"], ["noop"]), tasks=["static.json", task(task_name="inline")])
     assert [(p.job.key.task, p.job.key.agent) for p in chosen.trials] == [("static", "noop")]

@@ -15,9 +15,10 @@ from orchestrator.errors import LabError
 # Where AppArmor restricts user namespaces, `make install` allows them to this copy.
 ALLOWED_UNSHARE = "/usr/local/libexec/netconfbench/unshare"
 
-# Without Python's own start-up, which runs whatever other packages have installed there.
+# Without Python's own start-up, which runs whatever other packages have installed there. Most of what a
+# lab makes lasts as long as it does, so collecting garbage often is a waste.
 _START = (
-    "import sys; sys.path += sys.argv[2:]; "
+    "import gc, sys; gc.set_threshold(50_000); sys.path += sys.argv[2:]; "
     "from orchestrator.lab.embedded.service import main; main(int(sys.argv[1]))"
 )
 
