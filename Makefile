@@ -60,8 +60,9 @@ lint: install ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-audit: install ## Audit every shipped task
+audit: install ## Audit every shipped task, and check the solutions of three variants
 	$(BIN)/netconfbench tasks audit $(ARGS)
+	$(BIN)/netconfbench tasks audit --only solutions --only nothing --seed 1 --seed 2 --seed 3 $(ARGS)
 
 perf: install ## Run the benchmarks
 	@for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark || exit; done

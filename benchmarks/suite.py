@@ -27,13 +27,23 @@ SUITE = {
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    # Of every process, the labs' too.
+    cpu_seconds: float
     # Of the largest process, which is the orchestrator.
     peak_mb: float
     trials: tuple[Trial, ...]
 
     def __str__(self) -> str:
         solved = sum(bool(trial.solved) for trial in self.trials)
-        return f"{len(self.trials)} trials, {solved} solved: {self.seconds:.1f} s, peak {self.peak_mb:.0f} MB"
+        median = statistics.median(sum(trial.stages.values()) for trial in self.trials)
+        return (
+            f"{len(self.trials)} trials, {solved} solved: {self.seconds:.1f} s, {self.cpu_seconds:.0f} CPU s, "
+            f"median trial {median:.1f} s, peak {self.peak_mb:.0f} MB"
+        )
+
+    def shares(self) -> str:
+        spent = sum((Counter(trial.stages) for trial in self.trials), Counter())
+        return ", ".join(f"{name} {seconds / spent.total():.0%}" for name, seconds in spent.most_common(4))
 
 
 def run(pipeline: dict[str, object] | str, *options: str) -> Run:
@@ -48,12 +58,20 @@ def run(pipeline: dict[str, object] | str, *options: str) -> Run:
             seconds, process.returncode = time.monotonic() - started, status
             if status:
                 log.seek(0)
-                sys.exit(log.read())
-        return Run(seconds, usage.ru_maxrss / 1024, open_run(out).results.trials)
+                print(log.read(), file=sys.stderr)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(seconds, cpu_seconds, usage.ru_maxrss / 1024, open_run(out).results.trials)
 
 
 def verdicts(trial: Trial) -> tuple[object, ...]:
     return trial.task, trial.agent, *(each.status for each in (*trial.testcases, *trial.guards))
+
+
+def report(differing: list[Trial], total: int) -> None:
+    print(f"equal verdicts: {total - len(differing)} of {total}")
+    for trial in differing:
+        failed = [each for each in (*trial.testcases, *trial.guards) if each.status != "pass"]
+        print(f"  {trial.task}, {trial.agent}: {trial.reason or failed}")
 
 
 def help_time() -> None:
@@ -68,7 +86,7 @@ def help_time() -> None:
 def stages() -> None:
     print(f"the suite: {run(SUITE)}")
     alone = run(SUITE, "--jobs", "1")
-    print(f"one at a time: {alone}")
+    print(f"one at a time: {alone}\n  {alone.shares()}")
     times = {name: [trial.stages[name] for trial in alone.trials] for name in alone.trials[0].stages}
     times["whole trial"] = [sum(trial.stages.values()) for trial in alone.trials]
     for name, seconds in times.items():
@@ -81,23 +99,22 @@ def growth() -> None:
     once, tenfold = run(SUITE), run(SUITE | {"repeats": 10})
     print(f"once: {once}\nten repeats: {tenfold}")
     first = set(map(verdicts, once.trials))
-    equal = sum(verdicts(trial) in first for trial in tenfold.trials)
-    print(f"equal verdicts: {equal} of {len(tenfold.trials)}")
+    report([trial for trial in tenfold.trials if verdicts(trial) not in first], len(tenfold.trials))
 
 
 def full() -> None:
     result = run("full")
-    print(f"full.yaml without a model: {result}")
+    print(f"full.yaml without a model: {result}\n  {result.shares()}")
     print(f"  solved: {dict(Counter(trial.agent for trial in result.trials if trial.solved))}")
 
 
 def clocks() -> None:
     both = SUITE | {"agents": [*SUITE["agents"], {"name": "noop", "kind": "noop"}]}
     # On the real clock a trial mostly waits.
-    fast, real = run(both), run(both | {"lab": {"clock": "real"}}, "--jobs", "32")
+    fast, real = run(both), run(both | {"lab": {"clock": "real"}}, "--jobs", "80")
     print(f"fast clock: {fast}\nreal clock: {real}")
-    differing = [a.task for a, b in zip(fast.trials, real.trials, strict=True) if verdicts(a) != verdicts(b)]
-    print(f"equal verdicts: {len(fast.trials) - len(differing)} of {len(fast.trials)}", *differing)
+    pairs = zip(fast.trials, real.trials, strict=True)
+    report([second for first, second in pairs if verdicts(first) != verdicts(second)], len(real.trials))
 
 
 PARTS = {"help": help_time, "stages": stages, "growth": growth, "full": full, "clocks": clocks}
