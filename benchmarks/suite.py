@@ -14,6 +14,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from orchestrator.results.model import Trial
 from orchestrator.results.stored import open_run
 
@@ -27,7 +29,7 @@ SUITE = {
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    # Of every process, the labs' too.
+    # Of the whole machine, since nobody is told what a lab's daemons used once it has gone.
     cpu_seconds: float
     # Of the largest process, which is the orchestrator.
     peak_mb: float
@@ -37,13 +39,18 @@ class Run:
         solved = sum(bool(trial.solved) for trial in self.trials)
         median = statistics.median(sum(trial.stages.values()) for trial in self.trials)
         return (
-            f"{len(self.trials)} trials, {solved} solved: {self.seconds:.1f} s, {self.cpu_seconds:.0f} CPU s, "
-            f"median trial {median:.1f} s, peak {self.peak_mb:.0f} MB"
+            f"{len(self.trials)} trials, {solved} solved: {self.seconds:.1f} s, "
+            f"{self.cpu_seconds:.0f} CPU s, median trial {median:.1f} s, peak {self.peak_mb:.0f} MB"
         )
 
     def shares(self) -> str:
         spent = sum((Counter(trial.stages) for trial in self.trials), Counter())
         return ", ".join(f"{name} {seconds / spent.total():.0%}" for name, seconds in spent.most_common(4))
+
+
+def busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system + times.softirq
 
 
 def run(pipeline: dict[str, object] | str, *options: str) -> Run:
@@ -52,15 +59,14 @@ def run(pipeline: dict[str, object] | str, *options: str) -> Run:
         file.write_text(json.dumps(pipeline))
         command = [COMMAND, "run", pipeline if isinstance(pipeline, str) else file, "--out", out, *options]
         with Path(name, "log").open("w+") as log:
-            started = time.monotonic()
+            started, busy = time.monotonic(), busy_seconds()
             process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"MODEL": ""})
             _, status, usage = os.wait4(process.pid, 0)
             seconds, process.returncode = time.monotonic() - started, status
             if status:
                 log.seek(0)
                 print(log.read(), file=sys.stderr)
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Run(seconds, cpu_seconds, usage.ru_maxrss / 1024, open_run(out).results.trials)
+        return Run(seconds, busy_seconds() - busy, usage.ru_maxrss / 1024, open_run(out).results.trials)
 
 
 def verdicts(trial: Trial) -> tuple[object, ...]:

@@ -7,13 +7,11 @@ from orchestrator.lab.settings import LabSettings
 from orchestrator.task.model import Task
 
 
-def open_lab(task: Task, settings: LabSettings) -> Lab:
-    """A lab booted on the startup configs, whatever `settings.provision` says. It has not settled yet."""
-    return boot_lab(task, settings, bare=False)
+def open_lab(task: Task, settings: LabSettings, *, bare: bool = False) -> Lab:
+    """A lab booted on the startup configs. It has not settled yet.
 
-
-def boot_lab(task: Task, settings: LabSettings, *, bare: bool) -> Lab:
-    """With `bare`, routers get only their bootstrap config. Hosts always get their startup config."""
+    With `bare`, routers get only their bootstrap config, for `provision` to push the rest.
+    """
     configs = {
         device: "" if bare and task.topology.kind(device) == "router" else task.startup_config(device)
         for device in task.topology.of_kind("router", "host")

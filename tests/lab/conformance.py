@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from orchestrator.errors import InputError, LabError
-from orchestrator.lab.launch import boot_lab, open_lab
+from orchestrator.lab.launch import open_lab
 from orchestrator.router.features.files import FLASH_BYTES
 from tests.labs import configure, link, make_task, pings, show
 
@@ -152,7 +152,7 @@ class Conformance:
         assert node.check_output("ip route show default") == ""
 
     def test_a_bare_lab_has_the_same_ports_and_no_startup_config(self, lab, settings):
-        with boot_lab(network(), settings, bare=True) as bare:
+        with open_lab(network(), settings, bare=True) as bare:
             assert "interface GigabitEthernet0/3" in bare.running_config("R1")
             assert "10.0.0.1" not in bare.running_config("R1")
             assert "10.0.0.2" in bare.running_config("H1")

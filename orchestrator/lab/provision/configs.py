@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from orchestrator.errors import LabError
 from orchestrator.ios.text import load_config
-from orchestrator.lab.launch import boot_lab
+from orchestrator.lab.launch import open_lab
 from orchestrator.lab.protocol import Lab
 from orchestrator.lab.settings import LabSettings
 from orchestrator.task.model import Task
@@ -12,7 +12,7 @@ from orchestrator.task.model import Task
 
 def provisioned_lab(task: Task, settings: LabSettings) -> Lab:
     """A lab with its startup configs in place. It has not settled yet."""
-    lab = boot_lab(task, settings, bare=settings.provision != "boot")
+    lab = open_lab(task, settings, bare=settings.provision != "boot")
     try:
         if settings.provision != "boot":
             _push(lab, task, settings)
