@@ -1,3 +1,3 @@
-- name: Fold the new buildings into one faculty area
+- name: Close the faculty's ring and join its areas to the backbone
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, config_blocks]

@@ -1,57 +1,43 @@
+works:
+  - afi: ipv4
+    acls:
+      - name: WORKS
+        acl_type: standard
+        aces:
+          - {sequence: 10, grant: permit, source: {address: 172.24.0.0, wildcard_bits: 0.0.255.255}}
+          - {sequence: 20, grant: permit, source: {address: 192.168.77.0, wildcard_bits: 0.0.0.255}}
+border_rip:
+  prefer: {distance: 100, acl: WORKS}
+  redistribute: [{source: ospf 1, metric: 1, route_map: TO-RIP}]
+detour: {sequence: 20, action: permit, match: {ip: {address: {acls: [WORKS]}}}, set: {metric: {metric_value: 7}, tag: "110"}}
+# The route map module matches tags only by tag list.
+no_return: {parents: route-map TO-OSPF deny 20, lines: [match tag 110]}
 devices:
-  STORE:
-    config_blocks:
-      - parents: router rip
-        lines:
-          - no passive-interface GigabitEthernet0/0
   B1:
-    config_blocks:
-      - lines:
-          - ip prefix-list NEAR permit 172.24.10.0/24
-      - parents: route-map TO-OSPF permit 15
-        lines:
-          - match ip address prefix-list NEAR
-          - set metric 10
-      - parents: ip access-list standard WORKS
-        lines:
-          - permit 172.24.0.0 0.0.255.255
-      - lines:
-          - ip prefix-list PRIVATE permit 172.24.0.0/16 le 32
-      - parents: router rip
-        lines:
-          - distance 100 0.0.0.0 255.255.255.255 WORKS
+    acls: "{{ works }}"
+    route_maps:
+      - {route_map: TO-RIP, entries: ["{{ detour }}"]}
+    config_blocks: ["{{ no_return }}"]
+    rip: "{{ border_rip }}"
   B2:
+    acls: "{{ works }}"
+    prefix_lists:
+      - afi: ipv4
+        prefix_lists:
+          - {name: HOSTED, entries: [{sequence: 5, action: permit, prefix: 198.51.100.0/24}]}
+          - name: NEAR
+            entries:
+              - {sequence: 5, action: permit, prefix: 172.24.30.0/24}
+              - {sequence: 10, action: permit, prefix: 172.24.40.0/24}
+    route_maps:
+      - route_map: TO-RIP
+        entries:
+          - "{{ detour }}"
+          - {sequence: 30, action: permit, match: {ip: {address: {prefix_lists: [HOSTED]}}}, set: {metric: {metric_value: 8}}}
+      - route_map: TO-OSPF
+        entries:
+          - {sequence: 30, action: permit, match: {ip: {address: {prefix_lists: [NEAR]}}}, set: {metric: {metric_value: 10}}}
+    rip: "{{ border_rip }}"
     config_blocks:
-      - lines:
-          - ip prefix-list NEAR permit 172.24.30.0/24
-      - parents: route-map TO-OSPF permit 15
-        lines:
-          - match ip address prefix-list NEAR
-          - set metric 10
-      - parents: ip access-list standard WORKS
-        lines:
-          - permit 172.24.0.0 0.0.255.255
-      - lines:
-          - ip prefix-list PRIVATE permit 10.22.9.0/24
-          - ip prefix-list PRIVATE permit 172.24.0.0/16 le 32
-          - ip prefix-list CONTROL permit 172.24.21.0/24
-      - parents: route-map TO-RIP deny 10
-        lines:
-          - match ip address prefix-list PRIVATE
-      - lines:
-          - route-map TO-RIP permit 20
-      - parents: route-map TO-OSPF deny 10
-        lines:
-          - match ip address prefix-list CONTROL
-      - lines:
-          - route-map TO-OSPF permit 20
-      - parents: router ospf 1
-        lines:
-          - redistribute rip subnets route-map TO-OSPF
-      - parents: router rip
-        lines:
-          - version 2
-          - network 172.24.0.0
-          - no auto-summary
-          - distance 100 0.0.0.0 255.255.255.255 WORKS
-          - redistribute ospf 1 metric 1 route-map TO-RIP
+      - "{{ no_return }}"
+      - {parents: router ospf 1, lines: [redistribute rip metric 30 subnets route-map TO-OSPF]}

@@ -1,3 +1,3 @@
-- name: Add a second border without feeding routes back
+- name: Add a second border that mends splits on either side
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [acls, route_policy, config_blocks, rip]

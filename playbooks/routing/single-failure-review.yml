@@ -1,3 +1,3 @@
-- name: Remove the latent faults on the backup paths
+- name: Make the backup paths work
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [ospf, config_blocks]
