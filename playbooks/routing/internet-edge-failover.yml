@@ -1,3 +1,3 @@
-- name: Make the standby provider a working standby
+- name: Announce each site while it is reachable, and follow the main provider's health
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, acls, static_routes, ospf, bgp, config_blocks]

@@ -1,27 +1,37 @@
 devices:
   RR:
-    config_blocks:
-      - parents: router bgp 65040
-        lines:
-          - neighbor 10.31.255.3 send-community
+    prefix_lists:
+      - afi: ipv4
+        prefix_lists:
+          - name: NOT-STEERED
+            entries:
+              - {sequence: 10, action: deny, prefix: 172.25.0.0/16, ge: 17}
+              - {sequence: 20, action: deny, prefix: 172.26.0.0/16, ge: 17}
+              - {sequence: 30, action: permit, prefix: 0.0.0.0/0, le: 32}
+    bgp_families:
+      as_number: "65040"
+      address_family:
+        - afi: ipv4
+          neighbors:
+            - {neighbor_address: 10.31.255.2, prefix_lists: [{name: NOT-STEERED, in: true}]}
+            - {neighbor_address: 10.31.255.3, prefix_lists: [{name: NOT-STEERED, in: true}]}
+  UP1:
+    as_path_lists: &customers ["1 permit ^(65301|65302)_"]
+    bgp:
+      as_number: "65040"
+      neighbors:
+        - {neighbor_address: 100.64.1.2, filter_list: {path_acl: "1", out: true}}
+        - {neighbor_address: 10.31.255.5, peer_group: CORE}
   IX1:
-    config_blocks:
-      - parents: router bgp 65040
-        lines:
-          - neighbor 10.31.255.1 send-community
+    as_path_lists: *customers
+    ospf:
+      processes: [{process_id: 1, max_metric: {router_lsa: true}}]
+    bgp:
+      as_number: "65040"
+      neighbors:
+        - {neighbor_address: CORE, filter_list: {path_acl: "1", in: true}}
+        - {neighbor_address: 10.31.255.4, peer_group: CORE}
   PE1:
-    config_blocks:
-      - lines:
-          - no ip prefix-list ALDER seq 5
-          - ip prefix-list ALDER seq 10 permit 172.25.0.0/16 le 24
-      - parents: route-map CUSTOMER-IN permit 10
-        lines:
-          - no set community
-          - set community 65040:100 additive
+    bgp: {as_number: "65040", neighbors: [{neighbor_address: 10.31.255.3, peer_group: CORE}]}
   PE2:
-    config_blocks:
-      - lines:
-          - no route-map CUSTOMER-IN permit 20
-      - parents: route-map CUSTOMER-IN permit 10
-        lines:
-          - set local-preference 200
+    bgp: {as_number: "65040", neighbors: [{neighbor_address: 10.31.255.2, peer_group: CORE}]}

@@ -1,3 +1,3 @@
-- name: Bring the edges back to the published policy
+- name: Keep each route to the routers and neighbours that may use it
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, ospf, bgp]

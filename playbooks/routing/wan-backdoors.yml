@@ -1,3 +1,3 @@
-- name: Put the private links to use
+- name: Run BGP over the private links, and rank the paths
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, config_blocks, bgp]

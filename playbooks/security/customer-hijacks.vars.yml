@@ -1,28 +1,70 @@
 devices:
   PE1:
-    config_blocks:
-      - lines:
-          - ip prefix-list AS-ACME permit 198.18.16.0/22 le 24
-      - parents: router bgp 65045
-        lines:
-          - neighbor 100.64.1.2 prefix-list AS-ACME in
+    as_path_lists: &foreign_origin ["2 deny _65202$", "2 permit .*"]
+    prefix_lists: &sold
+      - afi: ipv4
+        prefix_lists: [{name: AS-ACME, entries: [{sequence: 5, action: deny, prefix: 198.18.20.0/24}]}]
+    route_maps:
+      - &check_origin
+        route_map: CUSTOMER-IN
+        entries:
+          - {sequence: 5, action: deny, match: {ip: {address: {prefix_lists: [AS-BOLT]}}, as_path: {acls: [2]}}}
+    static_routes:
+      - address_families:
+          - afi: ipv4
+            routes: [&discard {dest: 198.18.20.0/24, next_hops: [{interface: Null0, distance_metric: 250, tag: 20}]}]
+    acls: &sources
+      - afi: ipv4
+        acls:
+          - name: "110"
+            acl_type: extended
+            aces:
+              - sequence: 10
+                grant: deny
+                protocol: ip
+                source: {address: 198.18.20.0, wildcard_bits: 0.0.0.255}
+                destination: {any: true}
+              - sequence: 20
+                grant: permit
+                protocol: ip
+                source: {address: 198.18.16.0, wildcard_bits: 0.0.7.255}
+                destination: {any: true}
+              - sequence: 30
+                grant: permit
+                protocol: ip
+                source: {address: 198.18.32.0, wildcard_bits: 0.0.3.255}
+                destination: {any: true}
+    config_blocks: &source_check
+      - parents: interface GigabitEthernet0/1
+        lines: [ip verify unicast source reachable-via rx 110]
   PE2:
-    config_blocks:
-      - lines:
-          - ip prefix-list AS-ACME permit 198.18.16.0/22 le 24
-          - ip prefix-list AS-BOLT permit 198.18.32.0/23 le 24
-          - ip as-path access-list 10 permit ^65202(_65202)*$
-      - parents: route-map CUSTOMER permit 10
-        lines:
-          - set community 65045:100 additive
-      - parents: router bgp 65045
-        lines:
-          - neighbor 100.64.2.2 prefix-list AS-ACME in
-          - neighbor 100.64.3.2 prefix-list AS-BOLT in
+    as_path_lists: *foreign_origin
+    prefix_lists: *sold
+    route_maps:
+      - *check_origin
+      - route_map: OWN
+        entries:
+          - {sequence: 4, action: deny, match: {tag: {value: ["20"]}}}
+          - sequence: 5
+            action: permit
+            match: {tag: {value: ["32"]}}
+            set: {local_preference: 300, community: {no_export: true}}
+    static_routes:
+      - address_families:
+          - afi: ipv4
+            routes:
+              - *discard
+              # The next hop resolves only while the customer announces its whole block on its own circuit.
+              - {dest: 198.18.32.0/24, next_hops: &circuit [{forward_router_address: 198.18.35.1, tag: 32}]}
+              - {dest: 198.18.33.0/24, next_hops: *circuit}
+    acls: *sources
+    config_blocks: *source_check
   PE3:
-    config_blocks:
-      - lines:
-          - ip prefix-list FROM-RIP permit 198.18.48.0/24
-      - parents: router rip
-        lines:
-          - distribute-list prefix FROM-RIP in
+    as_path_lists: ["3 permit ^65100_(.*_)?65203$"]
+    route_maps:
+      - route_map: EXTERNAL-IN
+        entries:
+          - sequence: 5
+            action: permit
+            match: {ip: {address: {prefix_lists: [AS-CEDAR]}}, as_path: {acls: [3]}}
+            set: {community: {none: true}}

@@ -1,3 +1,3 @@
-- name: Filter each customer's routes
+- name: Hold each neighbour to its own routes and sources
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, static_routes, acls, config_blocks]

@@ -1,3 +1,8 @@
+- name: Define AS path lists, which have no resource module
+  cisco.ios.ios_config:
+    lines: "{{ devices[inventory_hostname].as_path_lists | map('regex_replace', '^', 'ip as-path access-list ') }}"
+  when: devices[inventory_hostname].as_path_lists is defined
+
 - name: Define prefix lists
   cisco.ios.ios_prefix_lists:
     config: "{{ devices[inventory_hostname].prefix_lists }}"
