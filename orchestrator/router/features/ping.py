@@ -35,7 +35,10 @@ class _Answer(NamedTuple):
 
 _ICMP4 = {(11, 0): "expired", (3, 3): "port", (3, 4): "too big", (3, 13): "prohibited", (3, 1): "silence"}
 _ICMP6 = {(3, 0): "expired", (1, 4): "port", (2, 0): "too big", (1, 1): "prohibited", (1, 3): "silence"}
-_PING_MARKS = {"reply": "!", "expired": "&", "too big": "M", "silence": "."}
+_PING_MARKS = {
+    4: {"reply": "!", "expired": "&", "too big": "M", "silence": "."},
+    6: {"reply": "!", "expired": "T", "too big": "B", "silence": ".", "prohibited": "A"},
+}
 _TRACE_MARKS = {"prohibited": "!A", "unreachable": "!H", "silence": "*"}
 
 
@@ -130,7 +133,7 @@ def _ping(session: Session, args: Args) -> str:
             )
             wait = 0 if time.monotonic() > deadline else _NEXT_WAIT if answers else _FIRST_WAIT
             answers.append(_exchange(sock, echo, (str(target), 0), wait))
-    marks = "".join(_PING_MARKS.get(answer.kind, "U") for answer in answers)
+    marks = "".join(_PING_MARKS[target.version].get(answer.kind, "U") for answer in answers)
     times = [answer.milliseconds for answer in answers if answer.kind == "reply"]
     summary = f"Success rate is {100 * len(times) // count} percent ({len(times)}/{count})"
     if times:

@@ -136,6 +136,7 @@ def test_an_ipv6_list_admits_neighbour_discovery_unless_it_denies_all_itself(sit
         "interface Gi0/0\n ipv6 traffic-filter V6 in",
     )
     holds(site, out("tcp", 80, to=H2_V6), blocked(out(to=H2_V6)), out())
+    assert "\nAA\n" in show(site, "H1", f"ping {H2_V6} repeat 2")
     assert "eq www (" in show(site, "R1", "show ipv6 access-list")
     configure(site, "R1", "ipv6 access-list V6\n deny ipv6 any any")
     holds(site, blocked(out("tcp", 80, to=H2_V6)), out())
