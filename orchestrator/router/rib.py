@@ -49,7 +49,7 @@ class Route:
 def routes(router: Router, version: int) -> list[Route]:
     """The routes in use, in order of prefix."""
     table = {route.prefix: route for route in _learned(router, version)}
-    table |= {route.prefix: route for route in _attached(router, version)}
+    table |= {route.prefix: route for route in attached_routes(router, version)}
     found = list(table.values())
     for feature in router.features.values():
         found = feature.refine(found, version)
@@ -65,7 +65,7 @@ def forwarding_state(router: Router) -> list[str]:
     return [_UPTIME.sub("", router.frr.ask(ZEBRA, f"show {family} route json")) for family in ("ip", "ipv6")]
 
 
-def _attached(router: Router, version: int) -> list[Route]:
+def attached_routes(router: Router, version: int) -> list[Route]:
     found = []
     for name, interface in interfaces(router.config).items():
         if not router.links.is_up(name):

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from ipaddress import IPv4Network
 
+from orchestrator.ios.features.bgp.blocks import process_of
 from orchestrator.ios.features.interface import NULL
 from orchestrator.ios.features.static import GATEWAY, StaticRoute, static_routes
 from orchestrator.router.feature import Feature
-from orchestrator.router.frr import Setting
-from orchestrator.router.rib import Path, Route, best_route, routes
+from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.frr import ZEBRA, Setting
+from orchestrator.router.rib import Path, Route, attached_routes, best_route, routes
 
 _UNUSABLE = 255
 # Marks the routes that are ours to flush.
@@ -20,7 +22,17 @@ class Static(Feature):
     _direct: tuple[Route, ...] = ()
 
     def settings(self) -> Iterator[Setting]:
+        # BGP's next hops may be reached by the default route, and a static route's may not.
+        # Zebra has one switch for both, and FRR 10 starts with it on.
+        with_bgp = process_of(self.router.config) is not None
+        for family in ("ip", "ipv6"):
+            line = f"{'' if with_bgp else 'no '}{family} nht resolve-via-default"
+            yield Setting(ZEBRA, (), line, undo="", starts=False)
+        facts = self.router.feature(LiveFacts)
+        unresolved = set(facts.watch("static by default", self._by_default) if with_bgp else ())
         for route in self._usable():
+            if not route.interface and f"{route.prefix} {route.next_hop}" in unresolved:
+                continue
             words = ["ip" if route.prefix.version == 4 else "ipv6", "route", str(route.prefix)]
             if route.interface == NULL:
                 words.append("blackhole")
@@ -64,6 +76,17 @@ class Static(Feature):
 
     def _usable(self) -> list[StaticRoute]:
         return [route for route in static_routes(self.router.config) if route.distance != _UNUSABLE]
+
+    def _by_default(self) -> list[str]:
+        """The routes whose next hop only the default route covers."""
+        table, found = self.router.feature(LiveFacts).table, []
+        linked = [route.prefix for version in (4, 6) for route in attached_routes(self.router, version)]
+        for route in self._usable():
+            hop = route.next_hop
+            if hop and not route.interface and not any(hop in subnet for subnet in linked):
+                way = best_route([each for each in table(hop.version) if each.prefix != route.prefix], hop)
+                found += [f"{route.prefix} {hop}"] if way and not way.prefix.prefixlen else []
+        return found
 
     def _host_routes(self) -> Iterator[Route]:
         wanted = self._usable()

@@ -66,6 +66,15 @@ def test_a_floating_route_takes_over_when_the_link_fails(lab):
     lab.set_link(link(LINKS[0]), True)
 
 
+@pytest.mark.parametrize("extra", ["", "router bgp 1"])
+def test_the_default_route_does_not_keep_a_static_route_alive(lab, extra):
+    routes = "ip route 8.0.0.0 255.0.0.0 10.0.0.2\nip route 8.0.0.0 255.0.0.0 10.0.2.2 200"
+    configure(lab, "R1", f"ip route 0.0.0.0 0.0.0.0 10.0.1.2\n{routes}\n{extra}")
+    for up, wanted in ((False, "[200/0] via 10.0.2.2"), (True, "[1/0] via 10.0.0.2")):
+        lab.set_link(link(LINKS[0]), up)
+        assert f"8.0.0.0/8 {wanted}" in show(lab, "R1", "show ip route")
+
+
 def test_a_recursive_route_keeps_its_next_hop_and_tag(lab):
     configure(
         lab, "R1", "ip route 192.0.2.2 255.255.255.255 10.0.1.2\nip route 8.0.0.0 255.0.0.0 192.0.2.2 tag 7"

@@ -14,7 +14,7 @@ from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.bgp.neighbors import add_neighbors
 from orchestrator.router.features.bgp.origins import add_origins
 from orchestrator.router.features.policy.compiler import BGPD, Policy
-from orchestrator.router.frr import RESTART, ZEBRA, Setting
+from orchestrator.router.frr import RESTART, Setting
 from orchestrator.router.rib import Route
 
 _DEFAULTS = (
@@ -72,8 +72,6 @@ class Bgp(Feature):
         lines.add(None, "bgp bestpath compare-routerid", undo="", basis=repr((dampening, self._releases)))
         if self._question:
             self._question(lines.policy)
-        for family in ("ip", "ipv6"):
-            yield Setting(ZEBRA, (), f"{family} nht resolve-via-default")
         yield Setting(BGPD, (), "bgp route-map delay-timer 1")
         yield from lines.policy.settings
         yield Setting(BGPD, (), lines.head, RESTART)
