@@ -178,6 +178,9 @@ REDISTRIBUTE = redistribute(
 DEFAULT_ROUTE = Command(
     (ISIS, _FAMILY), "default-information originate ^ [~route-map]", "Advertise a default route", rank=600
 )
+PASSIVE_ONLY = Command(
+    (ISIS, _FAMILY), "advertise passive-only", "Advertise the subnets of passive interfaces alone", rank=15
+)
 MULTI_TOPOLOGY = Command(
     _FAMILY, "multi-topology ^ [~transition]", "Route IPv6 on a topology of its own", rank=10
 )
@@ -201,6 +204,9 @@ PASSWORD = _by_level(IFACE, "isis password ^ <secret:word>", "Set the password o
 MODE = _by_level(IFACE, "isis authentication mode ^ <mode:md5|text>", "Choose how hellos are authenticated")
 CHAIN = _by_level(IFACE, "isis authentication key-chain ^ <chain:word@key-chain>", "Authenticate hellos")
 PADDING = Command(IFACE, "isis hello padding", "Pad hellos to the MTU", keeps="no", rank=600)
+ADVERTISE_PREFIX = Command(
+    IFACE, "isis advertise prefix", "Advertise the interface's subnets", keeps="no", rank=600
+)
 ALL_PADDING = Command(ISIS, "hello padding", "Pad hellos to the MTU", keeps="no", rank=61)
 
 SHOW_NEIGHBORS = show("isis neighbors [detail]", "IS-IS's neighbours")
@@ -220,7 +226,7 @@ COMMANDS = [
     *(ROUTER, FAMILY, NET, IS_TYPE, AREA_MODE, AREA_CHAIN, AREA_PASSWORD, METRIC_STYLE, DEFAULT_METRIC),
     *(OVERLOAD, IGNORE_ATTACHED, HOSTNAME, SUMMARY, REDISTRIBUTE, DEFAULT_ROUTE, MULTI_TOPOLOGY, ALL_PADDING),
     *(MEMBER, MEMBER6, CIRCUIT_TYPE, POINT_TO_POINT, METRIC, PRIORITY, HELLO, MULTIPLIER, CSNP),
-    *(PASSWORD, MODE, CHAIN, PADDING),
+    *(PASSWORD, MODE, CHAIN, PADDING, PASSIVE_ONLY, ADVERTISE_PREFIX),
     *(SHOW_NEIGHBORS, SHOW_CLNS_NEIGHBORS, SHOW_INTERFACES, SHOW_DATABASE, SHOW_TOPOLOGY, SHOW_HOSTNAMES),
     *(SHOW_PROTOCOL, CLEAR),
     *inert(ISIS, ["log-adjacency-changes ^ [all]"], "Log neighbours' states", rank=70, keeps="both"),
@@ -250,7 +256,6 @@ COMMANDS = [
     *unsupported(
         (ISIS, _FAMILY),
         [
-            "advertise",
             "set-attached-bit",
             "summary-prefix",
             "adjacency-check",
@@ -262,10 +267,7 @@ COMMANDS = [
     *unsupported(ISIS, ["authentication send-only"], "A rare IS-IS option"),
     *unsupported(
         IFACE,
-        [
-            "isis (advertise | tag | mesh-group | ipv6 | protocol | "
-            "three-way-handshake | authentication send-only)"
-        ],
+        ["isis (tag | mesh-group | ipv6 | protocol | three-way-handshake | authentication send-only)"],
         "A rare IS-IS option",
     ),
     *unsupported(IFACE, ["isis bfd"], "BFD", harmless_no=True),

@@ -82,6 +82,9 @@ def _add_sources(lines: Lines, family: Entry, version: int) -> None:
         if included and protocol in _IGPS and "internal" in (ios.ospf_types(entry.args) or ["internal"]):
             own = [PrefixRule(True, each) for each in source_networks(lines.router, protocol, version)]
             attached += [Rule(matches=(policy.match_prefixes(own, version),), call=name)] if own else []
+    if "isis" in maps:
+        # Some of IS-IS's routes are in the table as the kernel's.
+        maps["kernel"] = maps["isis"]
     if attached:
         maps.setdefault("connected", policy.define(attached))
     for protocol, name in maps.items():

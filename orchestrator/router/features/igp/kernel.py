@@ -25,7 +25,7 @@ class Kernel(Feature):
     def __init__(self, router: Router) -> None:
         super().__init__(router)
         self._routes: list[Route] = []
-        self._installed: dict[str, str] = {}
+        self._installed: dict[str, Route] = {}
         self._peers: dict[Address, IPv4Address] = {}
         self._made: dict[str, str] = {}
         self._wanted: dict[str, str] = {}
@@ -79,11 +79,13 @@ class Kernel(Feature):
             # A next hop may be on a link that has just gone down; its protocol will soon withdraw it.
             commands = "".join(f"route replace {route} {hops}\n" for route, hops in routes.items())
             self.router.system.run(["ip", "-force", "-batch", "-"], commands, check=False)
-        self._made, self._installed = dict(self._wanted), routes
+        self._made = dict(self._wanted)
+        self._installed = {self._spelled(route)[0]: route for route in self._routes}
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:
         table = {route.prefix: route for route in routes}
-        for route in self._routes:
+        # Features read the table while they give their settings, when not all have said what they want.
+        for route in self._installed.values():
             rival = table.get(route.prefix)
             if route.prefix.version == version and (rival is None or rival.distance >= route.distance):
                 table[route.prefix] = route

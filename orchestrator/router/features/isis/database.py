@@ -1,25 +1,26 @@
 """What isisd knows, read from its text: its JSON keeps only one of each repeated field."""
 
 import re
-from dataclasses import dataclass
-from ipaddress import ip_address, ip_network
+from dataclasses import dataclass, field
+from ipaddress import ip_network
 
+from orchestrator.ios.features.isis import NARROW_MOST
 from orchestrator.router.device import Router
-from orchestrator.router.rib import Network, Path
+from orchestrator.router.rib import Network
 
 ISISD = "isisd"
+# A router's second entry for a subnet, at this metric, strikes out both. Narrow entries cap it.
+STRIKE = (1 << 24) - 1
 _LEVEL = re.compile(r"IS-IS Level-(\d) link-state database")
 _HEADER = re.compile(r"(\S+)\.(\w\w-\w\w) +(\*?) +\d+ +0x(\w+) +0x(\w+) +\(? *(\d+)\)? +(\d/\d/\d)")
 _ADJACENCY = re.compile(
     r"^ (\S+) *\n +Interface: (\S+), Level: (\d), State: (\w+), Expires in (\S+)\n((?:    .*\n)*)",
     re.MULTILINE,
 )
-_REACH = re.compile(r"Reachability: (\S+/\d+) \(Metric: (\d+)")
-_VERTEX = re.compile(r"^ ?([0-9a-f.:]+/\d+) ", re.MULTILINE)
-_ROUTE = re.compile(r" (\S+/\d+)? +(\d+)? +(\w+) +([0-9a-f]*[.:]\S+)")
+_REACH = re.compile(r"(.*) Reachability: (\S+/\d+) \(Metric: (\d+)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lsp:
     level: int
     system: str
@@ -29,11 +30,12 @@ class Lsp:
     checksum: str
     holdtime: int
     flags: str
-    lines: list[str]
-
-    @property
-    def prefixes(self) -> list[Network]:
-        return [ip_network(match[1], strict=False) for line in self.lines if (match := _REACH.search(line))]
+    lines: list[str] = field(default_factory=list)
+    # In full, where `system` is cut short.
+    name: str = ""
+    # Those that stand, with their metrics.
+    prefixes: dict[Network, int] = field(default_factory=dict)
+    struck: set[Network] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -69,25 +71,34 @@ def lsps(router: Router) -> list[Lsp]:
         if heading := _LEVEL.match(line):
             level = int(heading[1])
         elif head := _HEADER.match(line):
-            found.append(
-                Lsp(level, head[1], head[2], bool(head[3]), head[4], head[5], int(head[6]), head[7], [])
-            )
+            found.append(Lsp(level, head[1], head[2], bool(head[3]), head[4], head[5], int(head[6]), head[7]))
         elif found and line.startswith("  ") and ":" in line:
             found[-1].lines.append(line.strip())
+    systems: list[list[Lsp]] = []
+    for lsp in found:
+        if lsp.suffix.endswith("-00") or not systems or systems[-1][0].system != lsp.system:
+            systems.append([])
+        systems[-1].append(lsp)
+    for fragments in systems:
+        _read_entries(fragments)
     return found
 
 
-def level_routes(router: Router, level: int) -> dict[Network, tuple[int, list[Path]]]:
-    """The metric and the paths of each route that one level has learned."""
-    found: dict[Network, tuple[int, list[Path]]] = {}
-    paths: list[Path] = []
-    for line in router.frr.ask(ISISD, f"show isis route level-{level}").splitlines():
-        if (row := _ROUTE.match(line)) and (name := router.links.name_of(row[3])):
-            if row[1]:
-                paths = []
-                found[ip_network(row[1])] = (int(row[2]), paths)
-            paths.append(Path(ip_address(row[4]), name, ((ip_address(row[4]), name),)))
-    # The table keeps a lost route for as long as the other level has that prefix; the tree does not.
-    tree = router.frr.ask(ISISD, f"show isis topology level-{level}")
-    reached = {ip_network(prefix, strict=False) for prefix in _VERTEX.findall(tree)}
-    return {prefix: route for prefix, route in found.items() if prefix in reached}
+def _read_entries(fragments: list[Lsp]) -> None:
+    """Of one router. Struck entries are taken out of the lines."""
+    lines = [line for lsp in fragments for line in lsp.lines]
+    hostname = next((line.split()[-1] for line in lines if line.startswith("Hostname:")), "")
+    seen, struck = set(), set()
+    for kind, text, metric in (match.groups() for match in map(_REACH.match, lines) if match):
+        if (kind, text) in seen and int(metric) == (NARROW_MOST if kind == "IP" else STRIKE):
+            struck.add(text)
+        seen.add((kind, text))
+    for lsp in fragments:
+        lsp.name = hostname or lsp.system
+        for match in filter(None, map(_REACH.match, list(lsp.lines))):
+            prefix, metric = ip_network(match[2], strict=False), int(match[3])
+            if match[2] in struck:
+                lsp.struck.add(prefix)
+                lsp.lines.remove(match.string)
+            else:
+                lsp.prefixes[prefix] = min(metric, lsp.prefixes.get(prefix, metric))

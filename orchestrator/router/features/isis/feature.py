@@ -11,7 +11,7 @@ from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import on_interface, stand_in, under
 from orchestrator.router.features.igp.members import isis_members
-from orchestrator.router.features.isis.database import ISISD, adjacencies, level_routes, lsps
+from orchestrator.router.features.isis.database import ISISD, adjacencies, lsps
 from orchestrator.router.features.isis.levels import (
     CODES,
     Advertised,
@@ -19,7 +19,9 @@ from orchestrator.router.features.isis.levels import (
     is_silent,
     levels_of,
     metric_of,
+    table_filter,
 )
+from orchestrator.router.features.isis.routes import level_routes
 from orchestrator.router.features.policy.compiler import Policy
 from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.frr import RESTART, Setting
@@ -58,6 +60,7 @@ class Isis(Feature):
             speaking = (each for each in members if not is_silent(process, each))
             lines += [each for interface in speaking for each in self._link(process, interface, version)]
             lines += _advertised(Advertised(policy, process, version)) if members else []
+            lines += table_filter(self.router, version) if members else []
         yield from map(_kept_if_map, policy.settings)
         yield from lines
 
@@ -121,7 +124,7 @@ class Isis(Feature):
     def refine(self, routes: list[Route], version: int) -> list[Route]:
         if ISISD not in self.router.frr.running:
             return routes
-        first = level_routes(self.router, 1)
+        first = level_routes(self.router, 1, lsps(self.router))
         via = f"isis {self.router.config.value(ios.ROUTER, 'tag', '')}".strip()
 
         def typed(route: Route) -> Route:
@@ -134,7 +137,8 @@ class Isis(Feature):
     def fingerprint(self) -> object:
         states = [(each.interface, each.type, each.state) for each in adjacencies(self.router)]
         return states, [
-            (lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines) for lsp in lsps(self.router)
+            (lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines, sorted(map(str, lsp.struck)))
+            for lsp in lsps(self.router)
         ]
 
 

@@ -13,15 +13,20 @@ from orchestrator.ios.features import isis as ios
 from orchestrator.ios.features.igp.process import is_passive
 from orchestrator.ios.features.interface import Interface
 from orchestrator.ios.features.ospf.area import prefix_of
+from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Block, Entry
+from orchestrator.router.device import Router
 from orchestrator.router.features.igp.common import discard_route
 from orchestrator.router.features.igp.kernel import Kernel
 from orchestrator.router.features.igp.members import isis_members, networks_of
 from orchestrator.router.features.igp.redistribution import Redistribution, match_exactly, match_rules, within
-from orchestrator.router.features.isis.database import level_routes, lsps
+from orchestrator.router.features.isis.database import STRIKE, lsps
+from orchestrator.router.features.isis.routes import Way, level_routes, path_by, struck
 from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.lists import FAMILY
 from orchestrator.router.features.policy.live import LiveFacts
-from orchestrator.router.rib import Network, Path, Route
+from orchestrator.router.frr import ZEBRA, Setting
+from orchestrator.router.rib import Network, Route
 
 DISTANCE = 115
 CODES = {(4, 1): "i L1", (4, 2): "i L2", (6, 1): "I1", (6, 2): "I2"}
@@ -62,6 +67,41 @@ def is_silent(process: Entry, interface: Interface) -> bool:
     return interface.kind == "Loopback" or is_passive(process, interface.name)
 
 
+def _as_fact(prefix: Network, level: int, way: Way) -> str:
+    return json.dumps([str(prefix), level, way[0], [(str(path.next_hop), path.interface) for path in way[1]]])
+
+
+def _copy_to_kernel(router: Router, fact: str) -> Route:
+    """A route with no path is only read."""
+    text, level, metric, hops = json.loads(fact)
+    prefix, paths = ip_network(text), tuple(path_by(ip_address(hop), name) for hop, name in hops)
+    route = Route(prefix, "isis", CODES[prefix.version, level], DISTANCE, metric, paths, "00:00:00")
+    if paths:
+        router.feature(Kernel).want_route(route)
+    return route
+
+
+def table_filter(router: Router, version: int) -> Iterator[Setting]:
+    """Keeps isisd's routes to struck subnets out of the table, and puts the right ones in the kernel."""
+
+    def read() -> list[str]:
+        known = lsps(router)
+        doubtful = [each for each in struck(router, known) if each.version == version]
+        facts = {prefix: _as_fact(prefix, 1, (0, [])) for prefix in doubtful}
+        # Level 1's route comes last, and wins.
+        for level in (2, 1) if facts else ():
+            ways = level_routes(router, level, known)
+            facts |= {prefix: _as_fact(prefix, level, ways[prefix]) for prefix in facts if prefix in ways}
+        return sorted(facts.values())
+
+    if facts := router.feature(LiveFacts).watch(f"struck {version}", read):
+        policy, head = Policy(router, ZEBRA), f"{FAMILY[version]} protocol isis"
+        match = match_exactly(policy, [_copy_to_kernel(router, fact).prefix for fact in facts], version)
+        name = policy.define([Rule(False, (match,)), Rule()])
+        yield from policy.settings
+        yield Setting(ZEBRA, (), f"{head} route-map {name}", f"no {head}", slot=head)
+
+
 class Advertised:
     def __init__(self, policy: Policy, process: Entry, version: int) -> None:
         self.policy, self.router, self.process, self.version = policy, policy.router, process, version
@@ -77,8 +117,9 @@ class Advertised:
             self.policy, self.version, lambda e: {"metric": capped(self.process, e.args.get("metric", 0))}
         )
         found = defaults.rules(entries)
-        own, lifted = self._silent(level), self.lifted if level == 2 else {}
-        summaries = dict(self._summaries(level, own | lifted, set(found)))
+        own, lifted = self._networks(level, silent=True), self.lifted if level == 2 else {}
+        links = self._networks(level, silent=False)
+        summaries = dict(self._summaries(level, own | lifted | (links if level == 2 else {}), set(found)))
         for source, metrics in (("connected", own), ("kernel", lifted)):
             if metrics:
                 found[source] = [*self._at_metrics(metrics), *found.get(source, ())]
@@ -89,6 +130,8 @@ class Advertised:
                 key: [Rule(False, (match_rules(self.policy, hidden),)), *rules]
                 for key, rules in found.items()
             }
+        if first := list(self._link_rules(links, hidden if level == 2 else [], "connected" in found)):
+            found["connected"] = [*first, *found.get("connected", ())]
         if summaries:
             found["kernel"] = [*self._at_metrics(summaries), *found.get("kernel", ())]
         return found
@@ -100,13 +143,33 @@ class Advertised:
             )
             yield Rule(matches=(match,), sets=(f"set metric {capped(self.process, metric)}",))
 
-    def _silent(self, level: int) -> dict[Network, int]:
+    def _link_rules(
+        self, advertised: dict[Network, int], summarised: list[PrefixRule], redistributing: bool
+    ) -> Iterator[Rule]:
+        """Strikes out the links that IOS would not advertise. No other link gets a second entry."""
+        links = [
+            network
+            for each in isis_members(self.router.config, self.version)
+            if not is_silent(self.process, each)
+            for network in networks_of(self.router, each, self.version)
+        ]
+        kept = {each for each in advertised if not any(rule.covers(each) for rule in summarised)}
+        if unwanted := [each for each in links if each not in kept]:
+            match = match_exactly(self.policy, unwanted, self.version)
+            yield Rule(matches=(match,), sets=(f"set metric {STRIKE}",))
+        if links and redistributing:
+            yield Rule(False, (match_exactly(self.policy, links, self.version),))
+
+    def _networks(self, level: int, *, silent: bool) -> dict[Network, int]:
+        """Those of the router's own that IOS advertises in a level."""
         return {
             network: metric_of(self.process, each, level)
             for each in isis_members(self.router.config, self.version)
-            # Level 2 hears of level 1's networks too.
-            if is_silent(self.process, each)
+            if is_silent(self.process, each) == silent
             and self.router.links.is_up(each.name)
+            and not each.entry.denies(ios.ADVERTISE_PREFIX)
+            and (is_passive(self.process, each.name) or not self.block.has(ios.PASSIVE_ONLY))
+            # Level 2 hears of level 1's networks too.
             and level >= min(levels_of(self.process, each))
             for network in networks_of(self.router, each, self.version)
         }
@@ -116,26 +179,19 @@ class Advertised:
 
         def read() -> list[str]:
             known = lsps(self.router)
-            backbone = {lsp.system for lsp in known if lsp.level == 2}
-            wanted = {prefix for lsp in known if lsp.system not in backbone for prefix in lsp.prefixes}
-            wanted -= {prefix for lsp in known if lsp.own and lsp.level == 1 for prefix in lsp.prefixes}
+            backbone = {lsp.name for lsp in known if lsp.level == 2}
+            wanted = {prefix for lsp in known if lsp.name not in backbone for prefix in lsp.prefixes}
+            own = (lsp for lsp in known if lsp.own and lsp.level == 1)
+            wanted -= {prefix for lsp in own for prefix in (*lsp.prefixes, *lsp.struck)}
             return [
-                json.dumps([str(prefix), metric, [(str(path.next_hop), path.interface) for path in paths]])
-                for prefix, (metric, paths) in (level_routes(self.router, 1) if wanted else {}).items()
+                _as_fact(prefix, 1, way)
+                for prefix, way in (level_routes(self.router, 1, known) if wanted else {}).items()
                 if prefix in wanted and prefix.version == self.version and prefix.prefixlen
             ]
 
-        found = {}
-        for prefix, metric, hops in map(
-            json.loads, self.router.feature(LiveFacts).watch(f"level 1 {self.version}", read)
-        ):
-            paths = tuple(Path(ip_address(hop), name, ((ip_address(hop), name),)) for hop, name in hops)
-            route = Route(
-                ip_network(prefix), "isis", CODES[self.version, 1], DISTANCE, metric, paths, "00:00:00"
-            )
-            self.router.feature(Kernel).want_route(route)
-            found[route.prefix] = route.metric
-        return found
+        facts = self.router.feature(LiveFacts).watch(f"level 1 {self.version}", read)
+        routes = [_copy_to_kernel(self.router, fact) for fact in facts]
+        return {route.prefix: route.metric for route in routes}
 
     def _summary_lines(self, level: int) -> list[Entry]:
         return [
