@@ -7,6 +7,7 @@ from ipaddress import IPv4Interface, IPv6Interface
 from typing import TYPE_CHECKING
 
 from orchestrator.ios.command import Args, Command
+from orchestrator.ios.features import nat
 from orchestrator.ios.features import pbr as ios
 from orchestrator.ios.features.interface import NULL, interfaces
 from orchestrator.ios.features.policy import clauses as lines
@@ -49,14 +50,19 @@ class PolicyRouting(TableFeature):
 
     def build(self, rules: Ruleset) -> None:
         self._choices = {}
-        arriving, own = [], []
+        own: list[str] = []
+        arriving: dict[Stage, list[str]] = {}
+        inside = nat.side(self.router.config, "inside")
         for place, version, name in _uses(self.router.config):
             rule = f"{FAMILY[version]} goto {self._route_map(rules, name, version)}"
             if place == _LOCAL:
                 own.append(rule)
             else:
-                arriving.append(f"iifname {devices(self.router, [place])} {rule}")
-        rules.hook("prerouting", Stage.POLICY_ROUTING, arriving)
+                # What comes from the inside is routed before NAT looks at it.
+                stage = Stage.INSIDE_POLICY_ROUTING if place in inside else Stage.POLICY_ROUTING
+                arriving.setdefault(stage, []).append(f"iifname {devices(self.router, [place])} {rule}")
+        for stage, hooked in arriving.items():
+            rules.hook("prerouting", stage, hooked)
         rules.hook("output", Stage.POLICY_ROUTING, own, kind="route")
 
     def apply(self) -> None:

@@ -145,6 +145,24 @@ def test_route_maps_choose_the_address_by_exit(lab):
     holds(lab, out(source_seen="203.0.113.1"), out(source_seen="198.51.100.1", links_down="R1 Gi0/1"))
 
 
+def test_a_packet_that_passes_through_and_is_sent_back_is_translated_on_its_way_out(lab):
+    detour = "route-map AWAY\n set ip next-hop 198.51.100.{}\ninterface {}\n ip policy route-map AWAY"
+    configure(lab, "R1", f"{PAT}\n{detour.format(2, 'Gi0/0')}\ninterface Gi0/2\n ip nat inside")
+    configure(lab, "R2", detour.format(1, "Gi0/2"))
+    try:
+        kinds = (["icmp"], ["tcp", 80], ["udp", 53])
+        holds(lab, *(out(*kind, source_seen="203.0.113.1", through=["R1 Gi0/2"]) for kind in kinds))
+    finally:
+        show(lab, "R2", "configure replace startup-config force")
+
+
+def test_equal_paths_to_both_sides_leave_nothing_untranslated_on_the_outside(lab):
+    routes = "ip route 192.0.2.0 255.255.255.0 198.51.100.2\nip route 192.0.2.0 255.255.255.0 203.0.113.2"
+    configure(lab, "R1", f"{PAT}\n{routes}\ninterface Gi0/2\n ip nat inside")
+    configure(lab, "R1", "access-list 2 permit host 203.0.113.1\ninterface Gi0/1\n ip access-group 2 out")
+    holds(lab, out("udp", 53, one_way=True))
+
+
 def test_an_outside_address_can_be_given_a_local_one(lab):
     configure(lab, "R1", "ip route 192.0.2.0 255.255.255.0 203.0.113.2")
     configure(lab, "R1", f"ip nat outside source static {H2} 10.1.1.200 add-route")
