@@ -1,3 +1,3 @@
-- name: Carry voice from end to end
+- name: Police each allowance, and fit them into the carrier's classes
   hosts: "{{ devices | list }}"
   roles: [qos]

@@ -1,105 +1,50 @@
+hub_classes:
+  - {name: CALLS, match: [dscp ef]}
+  - {name: ORDERS, match: [dscp af21]}
+hub_policies:
+  - name: LINE
+    classes:
+      - {name: CALLS, actions: [priority 330]}
+      - {name: ORDERS, actions: [bandwidth remaining percent 75]}
+  - name: WAN
+    without: [BACKUPS]
+    classes:
+      - {name: TO-NORTH, actions: [service-policy LINE]}
+      - {name: TO-SOUTH, actions: [service-policy LINE]}
+to_annex: permit ip any 172.22.8.0 0.0.0.255
 devices:
   HUB1:
+    config_blocks:
+      - {parents: router bgp 65050, lines: [neighbor 10.56.4.2 remote-as 65050, neighbor 10.56.4.2 next-hop-self]}
     qos:
       access_lists:
-        - name: SITE-N
-          entries:
-            - permit ip any 10.58.2.0 0.0.0.255
-            - permit ip any 172.22.8.0 0.0.0.255
-        - name: SITE-S
-          entries:
-            - permit ip any 10.58.3.0 0.0.0.255
-      classes:
-        - name: SITE-N
-          match:
-            - access-group name SITE-N
-        - name: SITE-S
-          match:
-            - access-group name SITE-S
-        - name: VOICE
-          match:
-            - dscp ef
-        - name: ORDERS
-          match:
-            - dscp af21
-      policies:
-        - name: IN-SITE
-          classes:
-            - name: CAMERAS
-              actions:
-                - police 300000
-            - name: VOICE
-              actions:
-                - priority 300
-            - name: ORDERS
-              actions:
-                - bandwidth remaining percent 75
-        - name: SITES
-          classes:
-            - name: SITE-N
-              actions:
-                - shape average 2000000
-                - service-policy IN-SITE
-            - name: SITE-S
-              actions:
-                - shape average 1000000
-                - service-policy IN-SITE
-      attachments:
-        - interface: GigabitEthernet0/1
-          direction: output
-          policy: SITES
-          replaces: WAN
+        - {name: TO-NORTH, entries: ["no {{ to_annex }}"]}
+        - {name: TO-SOUTH, entries: ["{{ to_annex }}"]}
+      classes: "{{ hub_classes }}"
+      policies: "{{ hub_policies }}"
   HUB2:
+    config_blocks:
+      - lines: [ip as-path access-list 1 permit _65051_]
+      - {parents: route-map FROM-CARRIER permit 10, lines: [match as-path 1, set local-preference 200]}
+      - {parents: route-map FROM-CARRIER permit 20, lines: [set local-preference 50]}
+      - parents: router bgp 65050
+        lines:
+          - neighbor 10.56.4.1 remote-as 65050
+          - neighbor 10.56.4.1 next-hop-self
+          - neighbor 100.64.2.2 route-map FROM-CARRIER in
+    qos:
+      classes: "{{ hub_classes }}"
+      policies: "{{ hub_policies }}"
+  CORE1:
     qos:
       access_lists:
-        - name: SITE-N
-          entries:
-            - permit ip any 10.58.2.0 0.0.0.255
-            - permit ip any 172.22.8.0 0.0.0.255
-        - name: SITE-S
-          entries:
-            - permit ip any 10.58.3.0 0.0.0.255
+        - {name: BACKUPS, entries: [deny ip any 10.57.2.0 0.0.0.255, permit udp any any eq 5540]}
       classes:
-        - name: SITE-N
-          match:
-            - access-group name SITE-N
-        - name: SITE-S
-          match:
-            - access-group name SITE-S
-        - name: VOICE
-          match:
-            - dscp ef
-        - name: ORDERS
-          match:
-            - dscp af21
+        - {name: BACKUPS, match: [access-group name BACKUPS]}
       policies:
-        - name: IN-SITE
+        - name: LIMITS
           classes:
-            - name: CAMERAS
-              actions:
-                - police 300000
-            - name: VOICE
-              actions:
-                - priority 300
-            - name: ORDERS
-              actions:
-                - bandwidth remaining percent 75
-        - name: SITES
-          classes:
-            - name: SITE-N
-              actions:
-                - shape average 2000000
-                - service-policy IN-SITE
-            - name: SITE-S
-              actions:
-                - shape average 1000000
-                - service-policy IN-SITE
-        - name: FROM-DC
-          classes:
-            - name: VOICE
-              actions: []
+            - {name: BACKUPS, actions: [police 400000, service-policy FROM-SERVERS]}
+            - {name: class-default, actions: [service-policy FROM-SERVERS]}
       attachments:
-        - interface: GigabitEthernet0/1
-          direction: output
-          policy: SITES
-          replaces: WAN
+        - {interface: GigabitEthernet0/2, direction: input, policy: LIMITS, replaces: FROM-SERVERS}

@@ -1,3 +1,3 @@
-- name: Shape and queue for each site
+- name: Give each line one hub, and queue there
   hosts: "{{ devices | list }}"
-  roles: [qos]
+  roles: [config_blocks, qos]

@@ -1,44 +1,65 @@
+games_lan: [{interface: GigabitEthernet0/5}]
+attacked: {ip: {address: {prefix_lists: [ATTACKED]}}}
+mail: {sequence: 20, action: permit, prefix: 198.18.9.0/24}
 devices:
-  EDGE1:
-    config_blocks:
-      - lines:
-          - ip prefix-list VICTIM permit 203.0.113.66/32
-      - parents: route-map EXPORT permit 5
-        lines:
-          - match ip address prefix-list VICTIM
-          - set community 65101:666
-      - parents: ip access-list extended OUTSIDE-IN
-        lines:
-          - 5 deny ip 192.0.2.64 0.0.0.63 any
-      - lines:
-          - ip prefix-list OURS permit 203.0.113.66/32
-  EDGE2:
-    config_blocks:
-      - lines:
-          - ip prefix-list VICTIM permit 203.0.113.66/32
-      - parents: route-map EXPORT permit 5
-        lines:
-          - match ip address prefix-list VICTIM
-          - set community 65102:911
-      - parents: ip access-list extended OUTSIDE-IN
-        lines:
-          - 5 deny ip 192.0.2.64 0.0.0.63 any
-      - parents: ip access-list extended PEER-IN
-        lines:
-          - 5 deny ip 192.0.2.64 0.0.0.63 any
-          - 10 deny ip any host 203.0.113.66
-          - 20 permit ip any any
-      - parents: interface GigabitEthernet0/3
-        lines:
-          - ip access-group PEER-IN in
-      - parents: router bgp 65040
-        lines:
-          - neighbor 100.64.2.1 send-community
-          - neighbor 100.64.3.1 prefix-list OURS out
   CORE:
+    static_routes:
+      - address_families:
+          - afi: ipv4
+            routes:
+              - {dest: 198.18.10.64/28, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.10.64/30, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.10.68/31, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.10.70/32, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.10.71/32, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.10.72/29, next_hops: "{{ games_lan }}"}
+              - {dest: 198.18.8.0/23, next_hops: [{interface: Null0}]}
     config_blocks:
-      - lines:
-          - ip route 203.0.113.66 255.255.255.255 GigabitEthernet0/2
-      - parents: router bgp 65040
-        lines:
-          - network 203.0.113.66 mask 255.255.255.255
+      - {parents: router bgp 65040, lines: [network 198.18.9.0]}
+  EDGE1:
+    prefix_lists:
+      - afi: ipv4
+        prefix_lists:
+          - name: ATTACKED
+            entries:
+              - {sequence: 5, action: deny, prefix: 198.18.10.70/32}
+              - {sequence: 10, action: permit, prefix: 198.18.10.64/28, ge: 29}
+          - {name: OURS, entries: [{sequence: 15, action: permit, prefix: 198.18.8.0/23}, "{{ mail }}"]}
+    route_maps:
+      - route_map: EXPORT
+        entries: [{sequence: 5, action: permit, match: "{{ attacked }}", set: {community: {number: "65101:666"}}}]
+    config_blocks:
+      - lines: [no ip prefix-list OURS seq 10 permit 198.18.8.0/24]
+  EDGE2:
+    prefix_lists:
+      - afi: ipv4
+        prefix_lists:
+          - {name: ATTACKED, entries: [{sequence: 5, action: permit, prefix: 198.18.10.64/28}]}
+          - {name: OURS, entries: [{sequence: 15, action: permit, prefix: 198.18.10.70/32}, "{{ mail }}"]}
+    route_maps:
+      - route_map: EXPORT
+        entries: [{sequence: 5, action: permit, match: "{{ attacked }}", set: {community: {number: "65102:911"}}}]
+  EDGE3:
+    prefix_lists:
+      - afi: ipv4
+        prefix_lists:
+          - {name: DIVERTED, entries: [{sequence: 5, action: permit, prefix: 198.18.8.0/24}]}
+          - name: PEERING
+            entries:
+              - {sequence: 5, action: deny, prefix: 198.18.8.0/24}
+              - {sequence: 10, action: permit, prefix: 0.0.0.0/0, le: 24}
+    route_maps:
+      - route_map: TO-PEER
+        entries: [{sequence: 10, action: permit, match: {ip: {address: {prefix_lists: [PEERING]}}}}]
+    acls:
+      - afi: ipv4
+        acls:
+          - name: OUTSIDE-IN
+            acl_type: extended
+            aces:
+              - {sequence: 24, grant: permit, protocol: ip, source: {any: true}, destination: {host: 198.18.10.70}}
+              - sequence: 25
+                grant: deny
+                protocol: ip
+                source: {any: true}
+                destination: {address: 198.18.10.64, wildcard_bits: 0.0.0.15}

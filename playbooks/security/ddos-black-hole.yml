@@ -1,3 +1,4 @@
-- name: Signal the black hole and filter the edges
+# The filters come first, so that no route is announced before they are ready for it.
+- name: Signal the black holes and divert the shop
   hosts: "{{ devices | list }}"
-  roles: [config_blocks]
+  roles: [route_policy, acls, config_blocks, static_routes]

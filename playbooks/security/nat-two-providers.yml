@@ -1,3 +1,3 @@
-- name: Translate for both providers and publish the portal
+- name: Steer each source to its provider's edge, and publish the portal
   hosts: "{{ devices | list }}"
-  roles: [config_blocks, nat]
+  roles: [acls, config_blocks, nat]
