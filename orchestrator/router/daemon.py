@@ -134,6 +134,12 @@ class _ManagedDaemon(Daemon):
         if command == BEGIN:
             self._manager.send("end")
             self._manage("configure terminal file-lock")
+        if command == COMMIT:
+            # mgmtd crashes at the next single line if the transaction's lock is still held.
+            answer = self._manage(command)
+            self._manager.send("end")
+            self._manage("configure terminal")
+            return answer
         if self._configuring:
             self._configuring = command != "end"
             return self._manage(command)

@@ -190,14 +190,13 @@ class Frr:
     def _configure(self, name: str, lines: list[_Line]) -> None:
         daemon = self._daemons[name]
         current: tuple[str, ...] | None = None
-        try:
-            for context, line in _batched(lines):
-                # From the top each time, since the line before may have opened a block.
-                opening = [] if context == current else ["end", "configure terminal", *context]
-                for command in (*opening, line):
-                    taken, output = daemon.send(command)
-                    if not taken:
-                        raise _NotTaken(f"{name} refused `{' / '.join((*context, line))}`: {output.strip()}")
-                current = context
-        finally:
-            daemon.send("end")
+        for context, line in _batched(lines):
+            # From the top each time, since the line before may have opened a block.
+            opening = [] if context == current else ["end", "configure terminal", *context]
+            for command in (*opening, line):
+                taken, output = daemon.send(command)
+                if not taken:
+                    daemon.send("end")
+                    raise _NotTaken(f"{name} refused `{' / '.join((*context, line))}`: {output.strip()}")
+            current = context
+        daemon.send("end")
