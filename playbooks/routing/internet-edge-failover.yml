@@ -1,3 +1,3 @@
-- name: Announce each site while it is reachable, and follow the main provider's health
+- name: Set each service's path length towards each provider and its upstreams
   hosts: "{{ devices | list }}"
-  roles: [route_policy, acls, static_routes, ospf, bgp, config_blocks]
+  roles: [route_policy]

@@ -34,6 +34,41 @@ devices:
                 protocol: ip
                 source: {address: 198.18.32.0, wildcard_bits: 0.0.3.255}
                 destination: {any: true}
+              - sequence: 40
+                grant: deny
+                protocol: ip
+                source: {address: 172.20.16.0, wildcard_bits: 0.0.5.255}
+                destination: {any: true}
+              - sequence: 50
+                grant: permit
+                protocol: ip
+                source: {address: 172.20.17.0, wildcard_bits: 0.0.42.255}
+                destination: {any: true}
+              - sequence: 60
+                grant: deny
+                protocol: ip
+                source: {address: 172.20.2.0, wildcard_bits: 0.0.52.255}
+                destination: {any: true}
+              - sequence: 70
+                grant: permit
+                protocol: ip
+                source: {address: 172.20.10.0, wildcard_bits: 0.0.49.255}
+                destination: {any: true}
+              - sequence: 80
+                grant: deny
+                protocol: ip
+                source: {address: 172.20.12.0, wildcard_bits: 0.0.49.255}
+                destination: {any: true}
+              - sequence: 90
+                grant: permit
+                protocol: ip
+                source: {address: 172.20.32.0, wildcard_bits: 0.0.30.255}
+                destination: {any: true}
+              - sequence: 100
+                grant: permit
+                protocol: ip
+                source: {address: 172.20.4.0, wildcard_bits: 0.0.27.255}
+                destination: {any: true}
     config_blocks: &source_check
       - parents: interface GigabitEthernet0/1
         lines: [ip verify unicast source reachable-via rx 110]
