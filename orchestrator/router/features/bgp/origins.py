@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from orchestrator.ios.command import Args
 from orchestrator.ios.features.bgp import family as ios
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.features.static import static_routes
@@ -9,7 +10,7 @@ from orchestrator.ios.tree import Config, Entry
 from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.bgp.neighbors import own_addresses
 from orchestrator.router.features.igp.members import source_networks
-from orchestrator.router.features.policy.compiler import Rule
+from orchestrator.router.features.policy.compiler import BGPD, Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import has_type
@@ -24,17 +25,37 @@ _LEVELS = {"level-1": ["level-1"], "level-2": ["level-2"], "level-1-2": ["level-
 def add_origins(lines: Lines, family: Entry, version: int) -> None:
     _add_networks(lines, family, version)
     for entry in family.all(ios.AGGREGATE[version]):
-        args = entry.args
-        words = ["as-set"] if "as-set" in args else ["origin igp"]
-        if "suppress" in args:
-            words.append(f"suppress-map {lines.policy.route_map(args['suppress'], version)}")
-        elif "summary-only" in args:
-            words.append("summary-only")
-        if "attributes" in args:
-            words.append(f"route-map {lines.policy.route_map(args['attributes'], version)}")
-        head = f"aggregate-address {ios.prefix_of(args)}"
-        lines.add(version, " ".join([head, *words]), undo=f"no {head}")
+        _add_aggregate(lines, entry.args, version)
     _add_sources(lines, family, version)
+
+
+def _add_aggregate(lines: Lines, args: Args, version: int) -> None:
+    policy, prefix = lines.policy, ios.prefix_of(args)
+    words = ["as-set"] if "as-set" in args else []
+    if "suppress" in args:
+        words.append(f"suppress-map {policy.route_map(args['suppress'], version)}")
+    elif "summary-only" in args:
+        words.append("summary-only")
+    # Bgpd 8.4 makes no aggregate if it holds a like path to the prefix, even a neighbour's. It compares
+    # before the route map runs, so the aggregate starts with a wrong origin, and the map puts that right.
+    origin = _worst_origin(lines, prefix) if "as-set" in args else "igp"
+    attributes = policy.route_map(args["attributes"], version) if "attributes" in args else None
+    name = policy.define([Rule(sets=(f"set origin {origin}",), call=attributes)])
+    words += [f"origin {'incomplete' if origin == 'egp' else 'egp'}", f"route-map {name}"]
+    head = f"aggregate-address {prefix}"
+    lines.add(version, " ".join([head, *words]), undo=f"no {head}")
+
+
+def _worst_origin(lines: Lines, prefix: Network) -> str:
+    """Among the routes inside a prefix."""
+
+    def read() -> list[str]:
+        table = lines.router.frr.json(BGPD, f"show bgp ipv{prefix.version} unicast {prefix} longer-prefixes")
+        inside = (paths for key, paths in table.get("routes", {}).items() if key != str(prefix))
+        found = {path.get("origin", "").lower() for paths in inside for path in paths if path.get("valid")}
+        return [each for each in ("incomplete", "egp") if each in found]
+
+    return next(iter(lines.router.feature(LiveFacts).watch(f"origins in {prefix}", read)), "igp")
 
 
 def _add_networks(lines: Lines, family: Entry, version: int) -> None:
