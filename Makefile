@@ -43,7 +43,7 @@ test-gns3: install ## Test the GNS3 lab and the images, in a private Docker engi
 	$(BIN)/python -m tests.with_images $(IMAGES) -- $(BIN)/pytest -m 'gns3 and not gns3_suite' -n 3 --dist loadscope $(ARGS)
 
 test-gns3-suite: install ## Check that every task gets the same verdicts on GNS3 as on the embedded lab
-	$(BIN)/python -m tests.with_images router gns3-2.2 -- $(BIN)/pytest -m gns3_suite $(ARGS)
+	$(BIN)/python -m tests.with_images router gns3-2.2 -- $(BIN)/pytest -m gns3_suite --capture=no $(ARGS)
 
 test-air-gap: install ## Make a bundle, then install and run it with no network
 	$(BIN)/pytest -m air_gap $(ARGS)

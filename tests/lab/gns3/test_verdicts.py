@@ -1,53 +1,78 @@
 """The shipped tasks get the verdicts on GNS3 that they get on the embedded lab."""
 
-import json
 import os
+import subprocess
 
+import psutil
 import pytest
 import yaml
 
+from orchestrator.containers.images import IMAGES
+from orchestrator.results.stored import open_run
 from orchestrator.task import catalog
 from tests.lab.gns3.support import engine
-from tests.pipeline.support import NOOP, REFERENCE, netconfbench
+from tests.pipeline.support import NOOP, REFERENCE
+from tests.support import COMMAND, ROOT
 
 pytestmark = pytest.mark.gns3
 
 # One of each category, with few real minutes of waiting.
 SAMPLE = ["routing/static-backup", "security/server-acl", "qos/guest-rate-limit"]
+BYTES_A_NODE = 60e6
+ENTRIES = catalog.select(["*/*"])
 
 
-def verdicts(folder, lab, tasks, agents, jobs):
-    path, out = folder / "pipeline.yaml", folder / lab
-    keys = {"tasks": tasks, "agents": agents, "metrics": ["testcase", "command"]}
+def run(folder, lab, tasks, agents, jobs):
+    """Or resume. The pipeline names every task, so that the folder keeps those of earlier selections."""
+    path, out = folder / f"{lab}.yaml", folder / lab
+    keys = {"tasks": ["*/*"], "agents": agents, "metrics": ["testcase", "command"]}
     path.write_text(yaml.safe_dump(keys | {"lab": {"provision": "napalm" if lab == "gns3" else "boot"}}))
-    done = netconfbench("run", path, "--lab", lab, "--out", out, "--jobs", jobs)
-    assert done.returncode == 0, done.stdout + done.stderr
-    results = json.loads((out / "results.json").read_text())
-    assert results["manifest"]["lab"]["backend"] == lab
-    return {
-        (trial["task"], trial["agent"]): (
-            trial["scores"],
-            [(each["name"], each["status"]) for each in (*trial["testcases"], *trial["guards"])],
-        )
-        for trial in results["trials"]
-    }
+    options = [f"--lab={lab}", f"--out={out}", f"--jobs={jobs}", *(f"--task={task}" for task in tasks)]
+    # With 1, a trial was an error, which fails its own task's test.
+    assert subprocess.call([COMMAND, "run", path, *options]) in (0, 1)
+    results = open_run(out).results
+    assert results.manifest.lab.backend == lab
+    return {(trial.task, trial.agent): trial for trial in results.trials}
 
 
-def compare(folder, tasks, agents, jobs):
+def on_both_labs(folder, tasks, agents, jobs):
     engine()
-    on_gns3 = verdicts(folder, "gns3", tasks, agents, jobs)
-    assert on_gns3 == verdicts(folder, "embedded", tasks, agents, 2)
-    assert all(scores["testcase"] == (agent == "reference") for (_, agent), (scores, _) in on_gns3.items())
+    return run(folder, "gns3", tasks, agents, jobs), run(folder, "embedded", tasks, agents, 2)
+
+
+def verdicts(trial):
+    assert trial.status == "scored", trial.reason
+    return trial.scores, [(each.name, each.status) for each in (*trial.testcases, *trial.guards)]
+
+
+def compare(labs, task, agent):
+    on_gns3, embedded = (trials[task, agent] for trials in labs)
+    assert verdicts(on_gns3) == verdicts(embedded)
+    assert on_gns3.scores.testcase == on_gns3.solved == (agent == "reference")
 
 
 @pytest.mark.gns3_core
 def test_a_task_of_each_category(tmp_path):
-    assert {name.partition("/")[0] for name in SAMPLE} == {
-        name.partition("/")[0] for name in catalog.shipped_paths()
-    }
-    compare(tmp_path, SAMPLE, [REFERENCE], 3)
+    assert {name.partition("/")[0] for name in SAMPLE} == {entry.id.partition("/")[0] for entry in ENTRIES}
+    labs = on_both_labs(tmp_path, SAMPLE, [REFERENCE], 3)
+    for task in SAMPLE:
+        compare(labs, task, "reference")
+
+
+@pytest.fixture(scope="module")
+def suite(request):
+    """One run for the tasks of all the tests that were selected."""
+    chosen = [item.callspec.params["entry"] for item in request.session.items if "suite" in item.fixturenames]
+    # That image holds the whole package, so no trial is taken over from other code.
+    folder = ROOT / "runs" / f"gns3-suite-{IMAGES['agent'].tag.partition(':')[2]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    nodes = sum(len(entry.task.topology.nodes) for entry in chosen) / len(chosen)
+    jobs = min(12 * os.cpu_count(), psutil.virtual_memory().available / BYTES_A_NODE / nodes)
+    return on_both_labs(folder, [entry.id for entry in chosen], [REFERENCE, NOOP], max(1, int(jobs)))
 
 
 @pytest.mark.gns3_suite
-def test_every_task(tmp_path):
-    compare(tmp_path, ["*/*"], [REFERENCE, NOOP], 4 * os.cpu_count())
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task.difficulty}-{entry.id}")
+def test_every_task(suite, entry):
+    compare(suite, entry.id, "reference")
+    compare(suite, entry.id, "noop")
