@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PYTHON MODEL MODEL_URL MODEL_PROVIDER
 
 .DEFAULT_GOAL := help
-.PHONY: help install bench test test-frr10 test-long test-llm test-torch test-package test-gns3 test-gns3-suite test-air-gap images bundle lint audit perf schemas lock
+.PHONY: help install bench test test-frr10 test-long test-llm test-torch test-package test-gns3 test-gns3-suite test-air-gap images bundle lint audit perf perf-gns3 schemas lock
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -66,6 +66,9 @@ audit: install ## Audit every shipped task, and check the solutions of three var
 
 perf: install ## Run the benchmarks
 	@for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark || exit; done
+
+perf-gns3: install ## Time ten tasks on the fast clock, on the real one and on GNS3
+	$(BIN)/python -m tests.with_images router gns3-2.2 -- $(BIN)/python benchmarks/gns3.py
 
 schemas: install ## Write schemas/ from the models
 	$(BIN)/python -m orchestrator.pipeline.schemas schemas
