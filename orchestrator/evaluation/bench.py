@@ -31,9 +31,14 @@ class Bench:
         return owners(self.task)
 
     @cached_property
+    def is_relayed(self) -> bool:
+        """Whether processes carry the frames of its links."""
+        return self.lab.describe().backend != "embedded"
+
+    @property
     def patience(self) -> int:
         """The factor on every wait for a packet."""
-        return 1 if self.lab.describe().backend == "embedded" else _PATIENCE_ELSEWHERE
+        return _PATIENCE_ELSEWHERE if self.is_relayed else 1
 
     def call(self, device: str, method: str, /, **params: Any) -> Any:
         return self.lab.call(device, f"traffic.{method}", **params)

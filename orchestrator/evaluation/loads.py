@@ -1,7 +1,7 @@
 """Runs flows at the same time and measures rate, share, loss and delay.
 
-Only packets sent while every sender kept its pace are counted, so a busy machine makes a measurement
-longer, and not different.
+Only packets sent while every sender and link kept its pace are counted, so a busy machine makes a
+measurement longer, and not different.
 """
 
 import statistics
@@ -15,10 +15,9 @@ from functools import reduce
 from orchestrator.errors import LabError
 from orchestrator.evaluation.bench import Bench, new_token
 from orchestrator.evaluation.outcome import Outcome
-from orchestrator.router.traffic.watching import Arrival
+from orchestrator.evaluation.stalls import Spell, between_stalls
+from orchestrator.router.traffic.watching import Arrival, Crossing
 from orchestrator.task.probe import Flow, Load, Range, dscp_name
-
-Spell = tuple[float, float]
 
 _STEADY_SECONDS = 0.8
 _ENOUGH_SECONDS = 0.6
@@ -37,8 +36,10 @@ class _Measured:
 
 
 def run_load(bench: Bench, load: Load) -> list[Outcome]:
+    # A sender makes up for its own stalls, but cannot see those of a link.
+    seconds = _STEADY_SECONDS * (2 if bench.is_relayed else 1)
     for attempt in range(1, _TRIES + 1):
-        if measured := _measure(bench, load.flows, _STEADY_SECONDS * attempt):
+        if measured := _measure(bench, load.flows, seconds * attempt):
             total = sum(each.kbps for each in measured)
             outcomes = [_judge(flow, each, total) for flow, each in zip(load.flows, measured, strict=True)]
             return [outcome for outcome in (*outcomes, _judge_total(load, total)) if outcome]
@@ -91,7 +92,10 @@ def _measure(bench: Bench, load: Sequence[Flow], seconds: float) -> list[_Measur
     flows = {new_token(): flow for flow in load}
     senders = {flow.sender for flow in load}
     recording = _Recording(bench, flows)
+    timed = bench.devices if bench.is_relayed else ()
     with bench.exchange(load, tap=False), ThreadPoolExecutor(len(senders)) as pool:
+        for node in timed:
+            bench.call(node, "time_ports")
         for token, flow in flows.items():
             bench.listen(flow, echoed=[])
             bench.open(flow, token)
@@ -103,7 +107,8 @@ def _measure(bench: Bench, load: Sequence[Flow], seconds: float) -> list[_Measur
             recording.poll()
         logs = [each.result() for each in running]
         recording.drain()
-    spells = reduce(_overlap, (log["steady"] for log in logs), recording.complete())
+        prompt = between_stalls(Crossing(*each) for node in timed for each in bench.call(node, "crossings"))
+    spells = reduce(_overlap, (prompt, *(log["steady"] for log in logs)), recording.complete())
     if sum(end - start for start, end in spells) < _ENOUGH_SECONDS:
         return None
     sent_at = {token: times for log in logs for token, times in log["sent_at"].items()}

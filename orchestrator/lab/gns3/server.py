@@ -25,6 +25,8 @@ _SHARED = "NETCONFBENCH_GNS3_CONTAINER"
 # Up to where Linux's own choice of ports begins.
 _API_PORTS = range(10_000, 32_768 - keeper.PORTS, keeper.PORTS)
 _PATIENCE_SECONDS = 300
+# A node has 1024.
+_CPU_SHARES = 32_768
 
 
 @contextlib.contextmanager
@@ -80,6 +82,8 @@ def _create(client: Any, image: str) -> tuple[str, int]:
         devices=["/dev/net/tun"],
         security_opt=["no-new-privileges"],
         mounts=[docker.types.Mount(keeper.DOCKER_SOCKET, engine.socket_path(), type="bind")],
+        # Its processes carry the links' frames, which should not wait for a node that boots.
+        cpu_shares=_CPU_SHARES,
         log_config={"type": "none"},
         auto_remove=True,
     )

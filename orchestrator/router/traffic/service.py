@@ -14,7 +14,15 @@ from orchestrator.router.system import System
 from orchestrator.router.traffic import kernel, pacing
 from orchestrator.router.traffic.packets import Stream
 from orchestrator.router.traffic.sending import Sender, is_local
-from orchestrator.router.traffic.watching import Arrival, Receiver, Sighting, Tap, listener
+from orchestrator.router.traffic.watching import (
+    Arrival,
+    Crossing,
+    Receiver,
+    Sighting,
+    Tap,
+    TimingTap,
+    listener,
+)
 
 
 class Traffic:
@@ -25,6 +33,7 @@ class Traffic:
         self._receivers: dict[tuple[str, int], Receiver] = {}
         self._echoed: set[str] = set()
         self._tap: Tap | None = None
+        self._timing: TimingTap | None = None
 
     def prepare(self) -> list[str]:
         """Forget neighbours learnt under an older config. Returns the prefixes with several paths."""
@@ -88,6 +97,16 @@ class Traffic:
                 self._answer(questions)
             overflows = sum(receiver.overflows() for receiver in self._receivers.values())
             return {"arrivals": arrivals, "overflows": overflows, "now": time.time()}
+
+    def time_ports(self) -> None:
+        with self._inside():
+            self._timing = self._held.enter_context(contextlib.closing(TimingTap()))
+
+    def crossings(self) -> list[Crossing]:
+        """Since `time_ports`."""
+        assert self._timing
+        with self._inside():
+            return list(self._timing.crossings())
 
     def finish(self) -> list[Sighting] | None:
         """Close all that the exchange opened. Returns what the tap saw, or None if it missed any of it."""

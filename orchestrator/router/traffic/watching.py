@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from orchestrator.router.traffic import kernel, packets
 
-_SO_ATTACH_FILTER, _SO_TIMESTAMPNS, _SO_MEMINFO = 26, 35, 55
+_SO_ATTACH_FILTER, _SO_RCVBUFFORCE, _SO_TIMESTAMPNS, _SO_MEMINFO = 26, 33, 35, 55
 _SOL_PACKET, _PACKET_STATISTICS = 263, 6
 _EVERY_ETHERTYPE = 3
 # Classic BPF, or the markers of `kernel.carried_through` would fill a tap's buffer.
@@ -21,7 +21,7 @@ _IP_ONLY = (
     (0x06, 0, 0, 256),  # keep this many bytes
     (0x06, 0, 0, 0),  # drop
 )
-_BUFFER_BYTES = 4 << 20
+_BUFFER_BYTES, _WHOLE_FLOW_BYTES = 4 << 20, 64 << 20
 _DIRECTIONS = {socket.PACKET_HOST: "in", socket.PACKET_OUTGOING: "out", socket.PACKET_OTHERHOST: "by"}
 
 
@@ -48,6 +48,15 @@ class Sighting(NamedTuple):
     ttl: int
 
 
+class Crossing(NamedTuple):
+    """A packet at a port: on its way in, or on its way out and past the port's queue."""
+
+    sent_at: float
+    ttl: int
+    is_leaving: bool
+    at: float
+
+
 class Receiver:
     """A raw socket, which gets a copy of what the node takes in, after its filters and NAT."""
 
@@ -70,7 +79,6 @@ class Receiver:
                 destination = extras[socket.IPPROTO_IPV6, socket.IPV6_PKTINFO][:16]
             segment = packets.read_segment(data, self._socket.proto)
             if segment and not segment.is_answer:
-                seconds, nanoseconds = struct.unpack("ll", extras[socket.SOL_SOCKET, _SO_TIMESTAMPNS])
                 yield Arrival(
                     token=segment.token,
                     source=source,
@@ -80,7 +88,7 @@ class Receiver:
                     dscp=service >> 2,
                     is_syn=segment.is_syn,
                     sent_at=segment.sent_at,
-                    arrived_at=seconds + nanoseconds / 1e9,
+                    arrived_at=_stamp(extras),
                 )
 
     def overflows(self) -> int:
@@ -113,6 +121,22 @@ class Tap:
         kernel.close_later(self._socket)
 
 
+class TimingTap(Tap):
+    """Notes when packets come and go. It is read only once the flows have ended."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
+        with contextlib.suppress(PermissionError):
+            self._socket.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, _WHOLE_FLOW_BYTES)
+
+    def crossings(self) -> Iterator[Crossing]:
+        for data, extras, (_, _, kind, *_) in _waiting(self._socket):
+            if kind in _DIRECTIONS and (packet := packets.read_packet(data)):
+                segment, ttl = packet
+                yield Crossing(segment.sent_at, ttl, kind == socket.PACKET_OUTGOING, _stamp(extras))
+
+
 def listener(protocol: str, version: int, port: int) -> socket.socket:
     """Holds a port open, unless a service of the node already does. The kernel makes the TCP handshakes."""
     kind = socket.SOCK_STREAM if protocol == "tcp" else socket.SOCK_DGRAM
@@ -137,6 +161,11 @@ def _buffered(family: int, kind: int, number: int) -> socket.socket:
     opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
     opened.setblocking(False)
     return opened
+
+
+def _stamp(extras: dict[tuple[int, int], bytes]) -> float:
+    seconds, nanoseconds = struct.unpack("ll", extras[socket.SOL_SOCKET, _SO_TIMESTAMPNS])
+    return float(seconds + nanoseconds / 1e9)
 
 
 def _waiting(source: socket.socket) -> Iterator[tuple[bytes, dict[tuple[int, int], bytes], Any]]:
