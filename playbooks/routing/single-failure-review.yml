@@ -1,3 +1,3 @@
-- name: Make the backup paths work
+- name: Set the link costs that keep the rules
   hosts: "{{ devices | list }}"
-  roles: [ospf, config_blocks]
+  roles: [ospf]
