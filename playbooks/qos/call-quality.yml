@@ -1,3 +1,3 @@
-- name: Police each allowance, and fit them into the carrier's classes
+- name: Move applications between classes, and size the queues
   hosts: "{{ devices | list }}"
   roles: [qos]
