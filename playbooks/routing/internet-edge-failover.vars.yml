@@ -6,44 +6,38 @@ devices:
           - sequence: 10
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050"]}}
-              community: {number: "65110:703"}
+              as_path: {prepend: {as_number: ["65050"]}}
           - sequence: 20
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050"]}}
-              community: {number: "65110:702 65110:703"}
+              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
           - sequence: 30
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
               community: {number: "65110:703"}
           - sequence: 40
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65110:702 65110:703"}
+              as_path: {prepend: {as_number: ["65050"]}}
+              community: {number: "65110:702"}
       - route_map: ISPB-OUT
         entries:
           - sequence: 10
             action: permit
             set:
               as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65120:701"}
           - sequence: 20
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
+              as_path: {prepend: {as_number: ["65050", "65050"]}}
               community: {number: "65120:701"}
           - sequence: 30
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65120:701 65120:702"}
+              community: {number: "65120:701"}
           - sequence: 40
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
               community: {number: "65120:702"}
   EDGE2:
     route_maps:
@@ -53,37 +47,31 @@ devices:
             action: permit
             set:
               as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65130:703"}
           - sequence: 20
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65130:701 65130:703"}
+              as_path: {prepend: {as_number: ["65050", "65050"]}}
+              community: {number: "65130:703"}
           - sequence: 30
             action: permit
             set:
-              as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
               community: {number: "65130:703"}
           - sequence: 40
             action: permit
             set:
               as_path: {prepend: {as_number: ["65050", "65050", "65050"]}}
-              community: {number: "65130:701 65130:703"}
+              community: {number: "65130:703"}
       - route_map: ISPD-OUT
         entries:
           - sequence: 10
             action: permit
             set:
-              community: {number: "65140:702"}
+              community: {number: "65140:701"}
           - sequence: 20
-            action: permit
-            set:
-              community: {number: "65140:702"}
-          - sequence: 30
             action: permit
             set:
               community: {number: "65140:701"}
           - sequence: 40
             action: permit
             set:
-              community: {number: "65140:701"}
+              community: {number: "65140:702"}
