@@ -4,7 +4,6 @@ devices:
       - parents: router ospf 1
         lines:
           - no area 2 stub
-          - no network 10.52.5.0 0.0.0.3 area 0
           - network 10.52.5.0 0.0.0.3 area 2
           - area 2 virtual-link 4.4.4.4
           - area 2 virtual-link 5.5.5.5
@@ -13,7 +12,6 @@ devices:
       - parents: router ospf 1
         lines:
           - no area 2 stub
-          - no network 10.52.5.0 0.0.0.3 area 0
           - network 10.52.5.0 0.0.0.3 area 2
           - area 2 virtual-link 3.3.3.3
   SCI:
