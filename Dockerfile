@@ -67,7 +67,7 @@ RUN pip install --constraint /src/requirements.lock \
 FROM python AS agent
 COPY --from=agent-packages /opt/venv /opt/venv
 COPY orchestrator /opt/netconfbench/orchestrator
-RUN python3 -m compileall -q /opt/netconfbench
+RUN rm /opt/netconfbench/orchestrator/task/template.yaml && python3 -m compileall -q /opt/netconfbench
 ENV PATH=/opt/venv/bin:$PATH PYTHONPATH=/opt/netconfbench LC_ALL=C.UTF-8
 USER 65534:65534
 
