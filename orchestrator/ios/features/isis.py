@@ -17,7 +17,7 @@ from orchestrator.ios.command import (
 )
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.features.igp.hooks import remove_twins, replace_twins, unless_default
-from orchestrator.ios.features.igp.process import ISIS, check_one_level, redistribute
+from orchestrator.ios.features.igp.process import ISIS, check_one_level, redistribute, without_usual_level
 from orchestrator.ios.features.interface import IFACE, edited_interface, interfaces
 from orchestrator.ios.features.ospf.area import check_prefix
 from orchestrator.ios.parser import parse
@@ -82,7 +82,7 @@ def _check_net(edit: Edit, parsed: Parsed) -> Parsed:
 
 def _check_summary(edit: Edit, parsed: Parsed) -> Parsed:
     check_one_level(parsed)
-    return check_prefix(edit, parsed)
+    return check_prefix(edit, without_usual_level(parsed))
 
 
 def _check_type(edit: Edit, parsed: Parsed) -> Parsed:

@@ -39,6 +39,8 @@ def lines_under(*lines):
             ["router isis", "net 49.0001.00000000.0001.00", "is-type level-2"],
             ["net 49.0001.0000.0000.0001.00", "is-type level-2-only"],
         ),
+        (["router isis", "redist static ip level-1", "redist static ip level-2"], ["redistribute static ip"]),
+        (["router isis", "summary-a 10.0.0.0 255.0.0.0 level-2"], ["summary-address 10.0.0.0 255.0.0.0"]),
     ],
 )
 def test_lines_are_stored_as_ios_stores_them(typed, shown):

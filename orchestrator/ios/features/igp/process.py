@@ -49,6 +49,10 @@ def check_one_level(parsed: Parsed) -> None:
         raise Rejected("% Only one level may be given")
 
 
+def without_usual_level(parsed: Parsed) -> Parsed:
+    return parsed.without("level") if parsed.args.get("level") == "level-2" else parsed
+
+
 def _check_redistribute(edit: Edit, parsed: Parsed) -> Parsed:
     check_one_level(parsed)
     source = parsed.args["source"].removesuffix("v3")
@@ -61,6 +65,8 @@ def _check_redistribute(edit: Edit, parsed: Parsed) -> Parsed:
 
 def _store_redistribute(edit: Edit, parsed: Parsed) -> Entry | None:
     entry = add_options(edit, parsed)
+    if entry:
+        entry.parsed = without_usual_level(entry.parsed)
     if edit.mode == OSPF and entry and "subnets" not in entry.args:
         edit.messages.append("% Only classful networks will be redistributed")
     return entry

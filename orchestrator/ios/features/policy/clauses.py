@@ -187,12 +187,7 @@ CONTINUE = Command(
 )
 
 _ONLY_IN_BGP = (*MATCH_SOURCE.values(),)
-# A distribute list acts before a route is in the table, which is where these are read from.
-_REFUSED = {
-    "redistribute": _ONLY_IN_BGP,
-    "default-information": _ONLY_IN_BGP,
-    "distribute-list": (*_ONLY_IN_BGP, MATCH_METRIC, MATCH_ROUTE_TYPE),
-}
+_REFUSED = dict.fromkeys(("redistribute", "default-information", "distribute-list"), _ONLY_IN_BGP)
 
 MATCHES = [
     *MATCH_ADDRESS.values(),

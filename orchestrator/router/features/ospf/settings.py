@@ -21,10 +21,10 @@ from orchestrator.router.features.ospf.links import (
     links,
 )
 from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults
+from orchestrator.router.features.ospf.table import OSPFD, candidates
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
 
-OSPFD = "ospfd"
 DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE)
 _SUMMARY_DISTANCE = 254
 _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-interval")
@@ -46,7 +46,8 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
     ]
     yield from process.policy.settings
     yield from lines
-    yield from process.table_filter([twin_of(router, link.name) for link in members if _has_twin(link)])
+    twins = [twin_of(router, link.name) for link in members if _has_twin(link)]
+    yield from process.table_filter(twins, lambda: candidates(router))
 
 
 def _options(process: Process) -> Iterator[Setting]:

@@ -22,6 +22,7 @@ from orchestrator.router.features.igp.redistribution import (
 from orchestrator.router.features.ospf.condition import satisfied_clause
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
+from orchestrator.router.rib import Route
 
 
 @dataclass(frozen=True)
@@ -118,9 +119,12 @@ class Process:
         head = "default-information originate"
         yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}")
 
-    def table_filter(self, own_copies: list[str]) -> Iterator[Setting]:
+    def table_filter(
+        self, own_copies: list[str], candidates: Callable[[], list[Route]] | None = None
+    ) -> Iterator[Setting]:
         """`distribute-list in` keeps routes out of the table, as is a loopback's route to itself."""
         policy, dialect = Policy(self.router, ZEBRA), self.dialect
+        policy.candidates = candidates
         inbound = [entry for entry in self.block.all(dialect.distribute_list) if "in" in entry.args]
         general = next((entry for entry in inbound if "interface" not in entry.args), None)
         last = filter_rules(policy, general, dialect.version) if general else [Rule()]

@@ -13,7 +13,7 @@ from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.ospf import nssa, state
 from orchestrator.router.features.ospf.links import router_id
-from orchestrator.router.features.ospf.settings import OSPFD
+from orchestrator.router.features.ospf.table import OSPFD
 from orchestrator.router.session import Session
 
 # The heading of each type, its name, and what its link state ID is.

@@ -14,8 +14,9 @@ from orchestrator.router.feature import Handler
 from orchestrator.router.features.igp.redistribution import source_of
 from orchestrator.router.features.ospf import nssa, state
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, area_authentication, links, router_id
-from orchestrator.router.features.ospf.settings import DIALECT, OSPFD
+from orchestrator.router.features.ospf.settings import DIALECT
 from orchestrator.router.features.ospf.shared import Dialect
+from orchestrator.router.features.ospf.table import OSPFD
 from orchestrator.router.session import Session
 
 _AUTHENTICATION = {"null": "no", "simple": "simple password", "message-digest": "message digest"}

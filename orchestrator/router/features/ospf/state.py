@@ -9,7 +9,7 @@ from orchestrator.ios.features.ospf.process import ROUTER
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, links
-from orchestrator.router.features.ospf.settings import OSPFD
+from orchestrator.router.features.ospf.table import OSPFD
 
 _ROLES = {"DR": "DR", "Backup": "BDR", "BDR": "BDR", "DROther": "DROTHER"}
 _STATES = _ROLES | {

@@ -14,9 +14,9 @@ from orchestrator.router.feature import Feature
 from orchestrator.router.features.igp.common import stand_in, under
 from orchestrator.router.features.igp.kernel import Kernel, twin_of
 from orchestrator.router.features.igp.members import ospf6_members
-from orchestrator.router.features.ospf.feature import KINDS
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, link_of, router_id
 from orchestrator.router.features.ospf.shared import Dialect, Process
+from orchestrator.router.features.ospf.table import KINDS
 from orchestrator.router.frr import RESTART, Setting
 from orchestrator.router.rib import Route
 

@@ -33,6 +33,9 @@ class Rule:
 
 
 class Policy(Lists):
+    # The routes that the maps judge, where those are not the routing table's.
+    candidates: Callable[[], list[Route]] | None = None
+
     def route_map(self, name: str, version: int = 4) -> str:
         """As on IOS, one that is not defined denies all."""
         return self.define(self.rules(name, version))
@@ -66,9 +69,9 @@ class Policy(Lists):
     def match_routes(self, key: str, test: Callable[[Route], bool], version: int = 4) -> str:
         """Matches the prefixes whose route in the routing table passes a test. `key` says which test."""
         facts = self.router.feature(LiveFacts)
-        name = self.live_list(
-            key, lambda: [str(route.prefix) for route in facts.table(version) if test(route)], version
-        )
+        table = self.candidates or (lambda: facts.table(version))
+        key = f"candidates {key}" if self.candidates else key
+        name = self.live_list(key, lambda: [str(route.prefix) for route in table() if test(route)], version)
         return self._match_list(name, version)
 
     def _match_list(self, name: str, version: int) -> str:

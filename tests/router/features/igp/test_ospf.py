@@ -367,3 +367,17 @@ def test_equal_paths_are_limited_and_a_filter_can_name_an_interface():
         assert hops() == ["10.0.1.2"]
         configure(lab, "R1", "router ospf 1\nno distribute-list 1 in Gi0/0\nmaximum-paths 1")
         assert len(hops()) == 1
+
+
+def test_an_inbound_filter_can_match_a_routes_metric_and_type():
+    statics = "".join(f"ip route 172.16.{n}.0 255.255.255.0 Null0 tag {n}\n" for n in (1, 2))
+    source = f"{statics}route-map OUT\n match tag 1\n set metric 77\nroute-map OUT permit 20\n{EVERYWHERE}"
+    with chain(source, EVERYWHERE) as lab:
+        configure(lab, "R1", "router ospf 1\nredistribute static subnets route-map OUT")
+        configure(lab, "R2", "route-map IN deny 10\nmatch metric 77\nroute-map IN permit 20")
+        configure(lab, "R2", "router ospf 1\ndistribute-list route-map IN in")
+        assert list(table(lab, "R2")) == ["1.1.1.1/32", "172.16.2.0/24"]
+        configure(lab, "R1", "route-map OUT\nset metric 78\nroute-map OUT permit 20\nset metric 77")
+        assert list(table(lab, "R2")) == ["1.1.1.1/32", "172.16.1.0/24"]
+        configure(lab, "R2", "route-map IN deny 15\nmatch route-type internal")
+        assert list(table(lab, "R2")) == ["172.16.1.0/24"]
