@@ -17,6 +17,9 @@ devices:
             - {neighbor_address: 10.31.255.3, prefix_lists: [{name: NOT-STEERED, in: true}]}
   UP1:
     as_path_lists: &customers ["1 permit ^(65301|65302)_"]
+    prefix_lists: &new_block
+      - afi: ipv4
+        prefix_lists: [{name: CUSTOMERS, entries: [{sequence: 40, action: permit, prefix: 172.28.0.0/22, le: 24}]}]
     bgp:
       as_number: "65040"
       neighbors:
@@ -24,6 +27,7 @@ devices:
         - {neighbor_address: 10.31.255.5, peer_group: CORE}
   IX1:
     as_path_lists: *customers
+    prefix_lists: *new_block
     ospf:
       processes: [{process_id: 1, max_metric: {router_lsa: true}}]
     bgp:
