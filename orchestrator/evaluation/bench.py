@@ -25,6 +25,7 @@ class Bench:
         self.devices = task.topology.of_kind("router", "host")
         self._ports: dict[str, dict[str, str]] = {}
         self._multipath: dict[str, list[str]] | None = None
+        self._balancers: dict[tuple[object, ...], list[str]] = {}
 
     @cached_property
     def owners(self) -> dict[IpAddress, set[str]]:
@@ -52,7 +53,7 @@ class Bench:
         return self._ports[device]
 
     def links_changed(self) -> None:
-        self._multipath = None
+        self._multipath, self._balancers = None, {}
 
     def prepare(self) -> dict[str, list[str]]:
         """Ready the nodes, once for each state of the links. Returns their prefixes with several paths."""
@@ -64,6 +65,12 @@ class Bench:
 
     def balancers(self, traffic: Traffic) -> list[str]:
         """The routers that may share this traffic, or its answer, among equal-cost paths."""
+        key = traffic.sender, traffic.source, traffic.receiver, traffic.to
+        if key not in self._balancers:
+            self._balancers[key] = self._find_balancers(traffic)
+        return self._balancers[key]
+
+    def _find_balancers(self, traffic: Traffic) -> list[str]:
         nodes = {traffic.receiver} if traffic.source else {traffic.receiver, traffic.sender}
         ends = [
             traffic.to,
