@@ -3,25 +3,25 @@ devices:
     config_blocks:
       - parents: router ospf 1
         lines:
-          - no area 2 stub
-          - network 10.52.5.0 0.0.0.3 area 2
-          - area 2 virtual-link 4.4.4.4
-          - area 2 virtual-link 5.5.5.5
+          - area 6 range 10.52.0.0 255.255.0.0
+          - area 6 range 10.53.1.0 255.255.255.0 not-advertise
+          - network 10.52.1.0 0.0.0.3 area 6
+          - network 10.52.5.0 0.0.0.3 area 6
+          - area 6 virtual-link 4.4.4.4
+          - no area 2
   ABR2:
     config_blocks:
       - parents: router ospf 1
         lines:
-          - no area 2 stub
-          - network 10.52.5.0 0.0.0.3 area 2
-          - area 2 virtual-link 3.3.3.3
+          - area 6 range 10.52.0.0 255.255.0.0
+          - area 6 range 10.53.1.0 255.255.255.0 not-advertise
+          - network 10.52.4.0 0.0.0.3 area 6
+          - network 10.52.5.0 0.0.0.3 area 6
+          - area 6 virtual-link 3.3.3.3
+          - no area 2
   SCI:
     config_blocks:
-      - parents: router ospf 1
-        lines:
-          - no area 2 stub
-          - area 2 range 10.52.0.0 255.255.0.0
-          - area 2 range 10.53.1.0 255.255.255.0 not-advertise
-          - area 2 virtual-link 3.3.3.3
+      - {parents: router ospf 1, lines: [network 10.52.0.0 0.0.255.255 area 6, no area 2]}
   ENG:
     prefix_lists:
       - afi: ipv4
@@ -34,7 +34,7 @@ devices:
               - {sequence: 20, action: permit, prefix: 10.56.10.0/24}
               - {sequence: 25, action: permit, prefix: 172.30.1.0/24}
     config_blocks:
-      - {parents: router ospf 1, lines: [distribute-list prefix SMALL in, no area 2 stub]}
+      - {parents: router ospf 1, lines: [distribute-list prefix SMALL in, network 10.52.0.0 0.0.255.255 area 6, no area 2]}
   ARTS:
     prefix_lists:
       - afi: ipv4
@@ -43,5 +43,10 @@ devices:
       - route_map: MUSEUM
         entries: [{sequence: 10, action: permit, match: {ip: {address: {prefix_lists: [ARCHIVE]}}}}]
     config_blocks:
-      - {parents: router ospf 1, lines: [no area 2 stub, redistribute static subnets route-map MUSEUM]}
+      - parents: router ospf 1
+        lines:
+          - network 10.52.0.0 0.0.255.255 area 6
+          - network 10.53.1.0 0.0.0.255 area 6
+          - no area 2
+          - redistribute static subnets route-map MUSEUM
       - {parents: interface GigabitEthernet0/1, lines: [ip ospf cost 20]}

@@ -1,3 +1,3 @@
-- name: Close the faculty's ring and join its areas to the backbone
+- name: Close the faculty's ring in the observatory's area
   hosts: "{{ devices | list }}"
   roles: [route_policy, config_blocks]
