@@ -23,7 +23,8 @@ _OFFSET, _SLEEPS = 0, 1
 _DUE, _LATEST, _UNACKNOWLEDGED = 0, 1, 2
 _AWAKE = 1
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.005
+# Looking at every thread is dear, so a lab that waits for a core looks ever less often.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.025
 _DRAIN_SECONDS = 5.0
 # The kernel resends a lost TCP segment this often, in real seconds. Lab time grows by this factor from
 # one try to the next, so that a session outlives an outage as it does with TCP's own back-off.
