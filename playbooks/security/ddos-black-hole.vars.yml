@@ -61,7 +61,6 @@ devices:
     config_blocks:
       - parents: ip access-list extended OUTSIDE-IN
         lines:
-          - 21 permit ip any 198.18.10.2 0.0.0.45
           - 22 deny ip any 198.18.10.66 0.0.0.29
           - 23 permit ip any 198.18.10.8 0.0.0.99
           - 24 deny ip any 198.18.10.84 0.0.0.43
