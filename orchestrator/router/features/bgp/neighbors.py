@@ -152,14 +152,19 @@ class _Neighbor:
                 version, "unsuppress", f"unsuppress-map {self.policy.route_map(args['map'], version)}"
             )
         if args := options.get("advertise-map"):
-            advertised, condition = (
-                self.policy.route_map(args[each], version) for each in ("map", "condition")
-            )
-            self._add(version, f"advertise-map {advertised} {args['when']} {condition}")
+            self._add_condition(version, args)
         if args := options.get("default-originate"):
             self._add_default(version, args.get("map"))
         # Last, so that no route passes before its filters are in place.
         self._add(version, "activate")
+
+    def _add_condition(self, version: int, args: Args) -> None:
+        advertised, condition = (self.policy.route_map(args[each], version) for each in ("map", "condition"))
+        words = f"advertise-map {advertised} {args['when']} {condition}"
+        self._add(version, words)
+        # bgpd checks once after an update, and may still see a withdrawn path. The line makes it check again.
+        met = bool(self.policy.best_paths(condition, version))
+        self.lines.add(version, f"{self.head} {words}", undo="", basis=f"{self.basis} {met}")
 
     def _add_named(self, version: int, slot: str, words: str) -> None:
         self._add(version, words)

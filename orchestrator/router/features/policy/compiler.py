@@ -171,11 +171,15 @@ class Policy(Lists):
         ways = [list(bgp._attribute(line)) for line in lines]
         name = bgp.define([Rule(matches=matches) for matches in product(*ways)])
         self.settings += bgp.settings
+        matching = set(self.best_paths(name, version))
+        return lambda route: str(route.prefix) in matching
+
+    def best_paths(self, name: str, version: int) -> list[str]:
+        """The prefixes whose best path one of bgpd's route maps permits, as a live fact."""
 
         def read() -> list[str]:
             table = self.router.frr.json(BGPD, f"show bgp ipv{version} unicast route-map {name}")
             found = table.get("routes", {}).items()
             return [prefix for prefix, paths in found if any(path.get("bestpath") for path in paths)]
 
-        matching = set(self.router.feature(LiveFacts).watch(f"{name} {version}", read))
-        return lambda route: str(route.prefix) in matching
+        return self.router.feature(LiveFacts).watch(f"{name} {version}", read)

@@ -1,5 +1,7 @@
 """Filters and attributes, on R1 (AS 1) with two upstreams, R2 (AS 2) and R3 (AS 3), that both reach R4."""
 
+import random
+
 import pytest
 
 from tests.labs import configure, pings, show
@@ -211,22 +213,37 @@ def test_a_default_route_is_originated_by_network_but_not_by_redistribution_alon
         assert best(lab, "R1", "origin")["0.0.0.0"] == "i"
 
 
+CONDITIONAL = """
+    ip prefix-list OWN permit 10.1.0.0/24
+    ip prefix-list MAIN permit 10.2.0.0/24
+    route-map OWN
+     match ip address prefix-list OWN
+    route-map MAIN
+     match ip address prefix-list MAIN
+    router bgp 1
+     neighbor 10.0.13.3 advertise-map OWN non-exist-map MAIN
+"""
+
+
 def test_a_route_is_advertised_only_while_another_is_missing(lab):
-    text = """
-        ip prefix-list OWN permit 10.1.0.0/24
-        ip prefix-list MAIN permit 10.2.0.0/24
-        route-map OWN
-         match ip address prefix-list OWN
-        route-map MAIN
-         match ip address prefix-list MAIN
-        router bgp 1
-         neighbor 10.0.13.3 advertise-map OWN non-exist-map MAIN
-    """
-    with changed(lab, "R1", text):
+    with changed(lab, "R1", CONDITIONAL):
         assert OWN not in prefixes(lab, "R3", "neighbors 10.0.13.1 routes")
         with changed(lab, "R2", "interface Loopback0\nshutdown"):
             assert OWN in prefixes(lab, "R3", "neighbors 10.0.13.1 routes")
     assert OWN in prefixes(lab, "R3", "neighbors 10.0.13.1 routes")
+
+
+@pytest.mark.long
+def test_the_condition_is_followed_whenever_the_route_goes(lab):
+    """About one withdrawal in forty coincides with bgpd's scan."""
+    chance = random.Random(1)
+    with changed(lab, "R1", CONDITIONAL):
+        for _ in range(150):
+            lab.wait(chance.uniform(0, 5))
+            configure(lab, "R2", "interface Loopback0\nshutdown")
+            assert OWN in prefixes(lab, "R3", "neighbors 10.0.13.1 routes")
+            configure(lab, "R2", "interface Loopback0\nno shutdown")
+            assert OWN not in prefixes(lab, "R3", "neighbors 10.0.13.1 routes")
 
 
 def test_distances_change_for_routes_already_installed(lab):
