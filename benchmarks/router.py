@@ -12,6 +12,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from orchestrator.ios.text import load_config
+from tests.lab.embedded.inside import processes
 from tests.labs import boot, configure, pings
 
 LINKS = ["R1 Gi0/0 <-> R2 Gi0/0"]
@@ -90,7 +91,11 @@ def config(lines):
     parsing = cost(load_config, text)
     with boot(LINKS, CONFIGS) as lab:
         loading, showing = cost(configure, lab, "R1", text), cost(lab.running_config, "R1")
-    print(f"a config of {lines} lines: parsed in {parsing}, in effect in {loading}, shown in {showing}")
+        memory = sum(process.memory_full_info().pss for process in processes(lab)) / 1e6
+    print(
+        f"a config of {lines} lines: parsed in {parsing}, in effect in {loading}, shown in {showing}; "
+        f"the lab holds {memory:.0f} MB"
+    )
 
 
 if __name__ == "__main__":
