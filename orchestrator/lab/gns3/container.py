@@ -22,6 +22,7 @@ _GREETING_SECONDS = 0.25
 class Container:
     def __init__(self, name: str, line: Line) -> None:
         self.shut: Collection[str] = ()
+        self.has_failed = False
         self._name, self._line = name, line
         self._numbers = itertools.count()
         self._writing = threading.Lock()
@@ -104,6 +105,7 @@ class Container:
         if answer is None or answer.done():
             return
         if "error" in reply:
+            self.has_failed = True
             answer.set_exception(LabError(reply["error"]["message"]))
         else:
             result, self.shut = reply["result"]

@@ -29,6 +29,9 @@ from orchestrator.task.topology import Endpoint
 T = TypeVar("T")
 
 _AT_ONCE = 16
+# A node loses its ports a moment before its link's process has ended. Told to stop the node in that moment,
+# GNS3 2.2.61 and 3.0.6 loop for good on the reset connection, and every project on the server is lost.
+_REAPING_SECONDS = 5
 
 
 class _Clock:
@@ -156,6 +159,9 @@ class Gns3Lab(ServedLab):
 
     def _leave_project(self) -> None:
         if not self._kept:
+            nodes = (*self._devices.values(), *self._switches.values())
+            if any(isinstance(node, Container) and node.has_failed for node in nodes):
+                time.sleep(_REAPING_SECONDS)
             self.project.delete()
             return
         with contextlib.suppress(LabError):

@@ -9,7 +9,7 @@ import fcntl
 import hashlib
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from orchestrator.errors import LabError
@@ -37,6 +37,14 @@ class Lease:
     def abandon(self) -> None:
         """Leave the project to the next sweep."""
         self._file.close()
+
+
+@contextlib.contextmanager
+def turn(server: str) -> Iterator[None]:
+    """Only one of those who hold a lease on the server is inside at a time."""
+    with (_folder(server) / ".turn").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def sweep(server: str, delete: Callable[[str], None]) -> None:

@@ -11,9 +11,18 @@ from orchestrator.containers.images import IMAGES, Image
 from orchestrator.errors import LabError
 from orchestrator.lab import requirements
 from orchestrator.lab.gns3.api import Access, Controller
+from orchestrator.lab.gns3.inside import keeper
 from orchestrator.lab.gns3.server import reach
 from orchestrator.lab.launch import open_lab
-from tests.lab.gns3.support import PASSWORD, containers, engine, node_container, on_gns3, server_container
+from tests.lab.gns3.support import (
+    PASSWORD,
+    containers,
+    engine,
+    host,
+    node_container,
+    on_gns3,
+    server_container,
+)
 from tests.lab.gns3.support import users_server as start_users_server
 from tests.labs import make_task
 from tests.pipeline.support import (
@@ -118,6 +127,14 @@ class TestOurOwnServer:
             assert all(address.startswith("127.0.0.1:") for address in ours)
             with pytest.raises(LabError, match="refused the login"):
                 Controller(Access(controller.access.url)).projects()
+
+    def test_its_log_cannot_fill_the_disk(self):
+        engine()
+        with reach(on_gns3().gns3) as controller:
+            server, log = host(server_container(controller)), keeper.STATE / "log"
+            server.check_output(f"head -c {keeper.LOG_BYTES + 1} /dev/zero >> {log}")
+            eventually(lambda: server.file(str(log)).size < keeper.LOG_BYTES, "a shorter log")
+            assert controller.projects() == {}
 
 
 @pytest.mark.parametrize("users_server", ["2.2", "3.0"], indirect=True)

@@ -28,6 +28,8 @@ USER = "admin"
 PASSWORD_VARIABLE = "GNS3_PASSWORD"
 # A server takes this many port numbers, from that of its API up.
 PORTS = 2500
+# A server that is caught in a loop writes 5 MB a second.
+LOG_BYTES = 10**7
 
 
 def configure(volume: Path, port: int) -> Path:
@@ -91,16 +93,17 @@ def main() -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     threading.Thread(target=watch_owner, args=(stop,), daemon=True).start()
-    with (STATE / "log").open("w+b") as log:
+    with (STATE / "log").open("a+b") as log:
         command = ["gns3server", "--config", str(settings)]
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         while server.poll() is None and not stop.wait(0.2):
-            pass
+            if log.seek(0, os.SEEK_END) > LOG_BYTES:
+                log.truncate(0)
         # Asked to stop while it deletes a project, the server can hang for good.
         server.kill()
         server.wait()
         remove_nodes(told["volume"])
-        log.seek(max(0, log.tell() - 2000))
+        log.seek(max(0, log.seek(0, os.SEEK_END) - 2000))
         sys.stdout.buffer.write(log.read())
 
 
