@@ -10,6 +10,7 @@ import yaml
 from orchestrator.containers.images import IMAGES
 from orchestrator.results.stored import open_run
 from orchestrator.task import catalog
+from orchestrator.task.probe import Flow
 from tests.lab.gns3.support import engine
 from tests.pipeline.support import NOOP, REFERENCE
 from tests.support import COMMAND, ROOT
@@ -59,6 +60,10 @@ def test_a_task_of_each_category(tmp_path):
         compare(labs, task, "reference")
 
 
+def measures_flows(task):
+    return any(isinstance(each, Flow) for case in (*task.testcases, *task.guards) for each in case.traffic())
+
+
 @pytest.fixture(scope="module")
 def suite(request):
     """One run for the tasks of all the tests that were selected."""
@@ -68,7 +73,11 @@ def suite(request):
     folder.mkdir(parents=True, exist_ok=True)
     nodes = sum(len(entry.task.topology.nodes) for entry in chosen) / len(chosen)
     jobs = min(12 * os.cpu_count(), psutil.virtual_memory().available / BYTES_A_NODE / nodes)
-    return on_both_labs(folder, [entry.id for entry in chosen], [REFERENCE, NOOP], max(1, int(jobs)))
+    # These mostly wait, and can crowd the machine. A flow cannot be measured on a crowded one.
+    if waiting := [entry.id for entry in chosen if not measures_flows(entry.task)]:
+        engine()
+        run(folder, "gns3", waiting, [REFERENCE, NOOP], max(1, int(jobs)))
+    return on_both_labs(folder, [entry.id for entry in chosen], [REFERENCE, NOOP], 2 * os.cpu_count())
 
 
 @pytest.mark.gns3_suite
