@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Iterator
+from concurrent import futures
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-from gns3fy_next import Gns3Connector, Link, Node
+from gns3fy_next import Gns3Connector, Link
 from requests.adapters import HTTPAdapter
 
 from orchestrator.errors import LabError
@@ -16,6 +17,10 @@ from orchestrator.task.strict import suggestion
 
 _CONNECT_SECONDS, _ANSWER_SECONDS = 15, 300
 _ANY_HOST = ("0.0.0.0", "::", "0:0:0:0:0:0:0:0")
+# Where each kind of node that takes a startup config looks for it, in its own folder.
+_STARTUP_FILES = {"dynamips": "configs/i{dynamips_id}_startup-config.cfg", "iou": "startup-config.cfg"}
+# A stream of a capture does not say when it has caught up.
+_STREAM_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,10 @@ class Port:
 @dataclass(frozen=True)
 class NodeInfo:
     id: str
-    # `docker`, `qemu`, `iou`, `dynamips`...
-    kind: str
     console: tuple[str, int] | None
     ports: tuple[Port, ...]
+    # None if its config must be typed.
+    startup_file: str | None
 
 
 class RefusedError(LabError):
@@ -111,8 +116,7 @@ class Controller:
                 self._connector.delete_project(project)
 
     def mark_project(self, project: str, file: str) -> None:
-        with self._explained():
-            self._connector.http_call("post", self._url(f"projects/{project}/files/{file}"), data=b"\n")
+        self._write(f"projects/{project}/files/{file}", "\n")
 
     def add_container(self, project: str, name: str, place: tuple[int, int], **properties: Any) -> NodeInfo:
         node = {
@@ -133,9 +137,9 @@ class Controller:
             self._request("post", f"projects/{project}/templates/{self.template(template)}", node)
         )
 
-    def set_properties(self, project: str, node: str, **properties: Any) -> None:
-        with self._explained():
-            Node(project_id=project, node_id=node, connector=self._connector).update(properties=properties)
+    def give_startup_config(self, project: str, node: NodeInfo, text: str) -> None:
+        """As a file: GNS3 2.2 takes `startup_config_content` only while it makes a node."""
+        self._write(f"projects/{project}/nodes/{node.id}/files/{node.startup_file}", text)
 
     def start(self, project: str, node: str) -> None:
         self._request("post", f"projects/{project}/nodes/{node}/start", {})
@@ -155,14 +159,27 @@ class Controller:
         self._request("post", self._capture_path(project, link, "start"), capture)
 
     def end_capture(self, project: str, link: str, file: str) -> bytes:
-        with self._explained():
-            url = self._url(f"projects/{project}/files/project-files/captures/{file}")
-            content = bytes(self._connector.http_call("get", url).content)
-        self._request("post", self._capture_path(project, link, "stop"), {})
+        stop = self._capture_path(project, link, "stop")
+        if self._request("get", f"projects/{project}/links/{link}")["capture_compute_id"] == "local":
+            with self._explained():
+                url = self._url(f"projects/{project}/files/project-files/captures/{file}")
+                content = bytes(self._connector.http_call("get", url).content)
+            self._request("post", stop, {})
+            return content
+        # The controller serves no file of another compute, only a stream that ends with the capture.
+        with futures.ThreadPoolExecutor(1) as pool:
+            stream = pool.submit(self._read_stream, self._capture_path(project, link, "stream"))
+            was_cut = futures.wait([stream], _STREAM_SECONDS).done
+            self._request("post", stop, {})
+            content = stream.result()
+        if was_cut:
+            cure = "GNS3 2.2 passes your login on to it, so give it the same one, or none"
+            raise LabError(f"the compute would not send a link's capture; {cure}")
         return content
 
     def _capture_path(self, project: str, link: str, verb: str) -> str:
-        action = f"{verb}_capture" if self._connector.api_version == 2 else f"capture/{verb}"
+        on_2 = "pcap" if verb == "stream" else f"{verb}_capture"
+        action = on_2 if self._connector.api_version == 2 else f"capture/{verb}"
         return f"projects/{project}/links/{link}/{action}"
 
     def _connect(self, major: int) -> str:
@@ -189,10 +206,25 @@ class Controller:
         )
         host = node.get("console_host")
         # The server names the address that it listens on, which need not be the one that reaches it.
-        if not host or host in _ANY_HOST or self._compute == "local":
+        if not host or host in _ANY_HOST or node["compute_id"] == "local":
             host = self.access.host
         console = (host, node["console"]) if node.get("console_type") == "telnet" else None
-        return NodeInfo(node["node_id"], node["node_type"], console, ports)
+        startup_file = _STARTUP_FILES.get(node["node_type"], "").format_map(node["properties"])
+        return NodeInfo(node["node_id"], console, ports, startup_file or None)
+
+    def _read_stream(self, path: str) -> bytes:
+        content = bytearray()
+        with self._explained(), self._connector.session.get(self._url(path), stream=True) as response:
+            response.raise_for_status()
+            # GNS3 2.2 ends it with a second response in place of the last chunk.
+            with contextlib.suppress(requests.exceptions.ChunkedEncodingError):
+                for chunk in response.iter_content(None):
+                    content += chunk
+        return bytes(content)
+
+    def _write(self, path: str, text: str) -> None:
+        with self._explained():
+            self._connector.http_call("post", self._url(path), data=text.encode())
 
     def _url(self, path: str) -> str:
         return f"{self._connector.base_url}/{path}"

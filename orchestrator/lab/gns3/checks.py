@@ -47,6 +47,14 @@ def lacking(task: Task, settings: Gns3Settings) -> str | None:
     if looped := next((link for link in task.topology.links if link.a.node == link.b.node), None):
         return f"GNS3 cannot link a node to itself, as in {looped}"
     theirs = {node for node in task.topology.of_kind("router") if settings.appliance(node)}
+    for link in task.topology.links:
+        if link.a.interface.startswith("Serial") and len({link.a.node, link.b.node} & theirs) == 1:
+            return f"GNS3 cannot join your image and an open router by a serial link, as in {link}; map both"
+    reached: dict[tuple[str, int], str] = {}
+    for node in sorted(theirs):
+        ssh = (appliance := settings.appliance(node)) and appliance.ssh
+        if ssh and (other := reached.setdefault((ssh.host, ssh.port), node)) != node:
+            return f"{other} and {node} have the same SSH address; give each its own entry in `routers`"
     held = owners(task) if theirs else {}
     for traffic in (each for case in (*task.testcases, *task.guards) for each in case.traffic() if theirs):
         ends = {traffic.sender, *([traffic.receiver] if traffic.receiver else held.get(traffic.to, ()))}

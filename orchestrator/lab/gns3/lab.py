@@ -62,6 +62,7 @@ class Gns3Lab(ServedLab):
         self._devices: dict[str, Member] = {}
         self._switches: dict[str, Container] = {}
         self._versions = ("", "")
+        self._software: dict[str, str] = {}
         self._kept = False
         self._closing = threading.Lock()
         self._held = contextlib.ExitStack()
@@ -89,8 +90,9 @@ class Gns3Lab(ServedLab):
 
     def describe(self) -> LabDescription:
         frr, kernel = self._versions
-        templates = dict.fromkeys(each.template for each in self._settings.routers.values())
-        routers = ", ".join(templates) or f"FRRouting {frr}"
+        templates = dict.fromkeys((each.template for each in self._settings.routers.values()), "")
+        named = [" ".join(pair).strip() for pair in (templates | self._software).items()]
+        routers = ", ".join([*named, *([f"FRRouting {frr}"] if frr else [])])
         platform = f"GNS3 {self.project.controller.version}, {IMAGES['router'].tag}"
         return LabDescription("gns3", "real", frr, kernel, f"{routers} ({platform})")
 
@@ -110,6 +112,7 @@ class Gns3Lab(ServedLab):
         def start(node: str) -> None:
             if node in guests:
                 self._devices[node] = guests[node].start(self._hold)
+                self._software[guests[node].template] = guests[node].software
             else:
                 self._start_ours(node, ours[node])
 

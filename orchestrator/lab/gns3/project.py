@@ -49,10 +49,13 @@ class Project:
         return self.controller.add_from_template(self.id, name + suffix, place, template)
 
     def add_link(self, link: Link, a: Port, b: Port) -> None:
+        self.links[link] = self.join(a, b)
+
+    def join(self, a: Port, b: Port) -> str:
         # GNS3 3 picks UDP ports in threads with no lock, so two links made at once may get the same one.
         is_safe = self.controller.version.startswith("2.")
         with contextlib.nullcontext() if is_safe else leases.turn(self.controller.access.url):
-            self.links[link] = self.controller.add_link(self.id, a, b)
+            return self.controller.add_link(self.id, a, b)
 
     def start(self, node: str, info: NodeInfo) -> Telnet:
         """Returns its console."""

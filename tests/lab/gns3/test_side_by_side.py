@@ -1,7 +1,7 @@
 """Labs that boot at once on one server do not get in each other's way."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -21,13 +21,11 @@ def config(host):
 @pytest.mark.parametrize("version", ["2.2", "3.0"])
 def test_each_link_joins_its_own_two_ports(version):
     links = [f"R1 Gi0/{n} <-> R2 Gi0/{n}" for n in range(LINKS)]
-    all_up = threading.Barrier(LABS, timeout=120)
 
-    def answers(number):
+    def boot(number):
         task = make_task(links, {"R1": config(100), "R2": config(number)})
-        with open_lab(task, on_gns3(**keys)) as lab:
-            all_up.wait()
-            return [pings(lab, "R1", f"10.0.{n}.{number}") for n in range(LINKS)]
+        return labs.enter_context(open_lab(task, on_gns3(**keys)))
 
-    with users_server(version) as (_, keys), ThreadPoolExecutor(LABS) as pool:
-        assert list(pool.map(answers, range(1, LABS + 1))) == [[True] * LINKS] * LABS
+    with users_server(version) as (_, keys), ExitStack() as labs, ThreadPoolExecutor(LABS) as pool:
+        for number, lab in enumerate(list(pool.map(boot, range(1, LABS + 1))), 1):
+            assert all(pings(lab, "R1", f"10.0.{n}.{number}") for n in range(LINKS))

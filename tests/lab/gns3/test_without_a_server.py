@@ -65,6 +65,26 @@ def test_what_a_task_needs_depends_on_the_image_of_each_router():
     assert "to itself" in requirements.lacking(make_task(["R1 Gi0/0 <-> R1 Gi0/1"]), on_gns3())
 
 
+def test_a_serial_link_needs_both_ends_mapped_or_neither():
+    serial, theirs = make_task(["R1 S0/0 <-> R2 S0/0"]), {"template": "c7200"}
+    assert "map both" in requirements.lacking(serial, on_gns3(url=URL, routers={"R2": theirs}))
+    assert requirements.lacking(serial, on_gns3(url=URL, routers={"R*": theirs})) is None
+    assert requirements.lacking(serial, on_gns3(url=URL, routers={"Other": theirs})) is None
+
+
+def test_two_routers_cannot_share_an_ssh_address():
+    def at(port):
+        return {
+            "template": "IOSv",
+            "ssh": {"host": "r.invalid", "port": port, "user": "u", "password_env": "P"},
+        }
+
+    pair = make_task(["R1 Gi0/0 <-> R2 Gi0/0"])
+    shared = requirements.lacking(pair, on_gns3(url=URL, routers={"R*": at(22)}))
+    assert "R1 and R2 have the same SSH address" in shared
+    assert requirements.lacking(pair, on_gns3(url=URL, routers={"R1": at(22), "R2": at(23)})) is None
+
+
 def test_with_no_engine_the_cure_is_given(tmp_path, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent")
     with pytest.raises(LabError, match=r"no Docker engine answers at .*absent; start one"):
