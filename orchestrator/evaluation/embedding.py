@@ -1,5 +1,6 @@
 """The embedding model of the reasoning score. Only `fetch` downloads; a run never does."""
 
+import hashlib
 import json
 import os
 import sys
@@ -79,6 +80,19 @@ def require(settings: EmbeddingSettings | None = None) -> Path:
         f"`{sys.executable} -m orchestrator.evaluation.embedding{named}`; without one, install from "
         "`netconfbench bundle`, or leave `reasoning` out of the pipeline's metrics"
     )
+
+
+@cache
+def weights_hash(settings: EmbeddingSettings) -> str | None:
+    """A name may stand for other weights on another day. None if the model is not on this machine."""
+    if not (folder := _folder(settings)):
+        return None
+    named = [folder / name for name in _ONNX_FILES] if settings.uses_onnx else sorted(folder.iterdir())
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, named):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
 
 
 @cache

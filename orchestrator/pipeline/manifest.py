@@ -9,6 +9,7 @@ from typing import Any
 
 from orchestrator import __version__
 from orchestrator.agents import preflight
+from orchestrator.evaluation.embedding import weights_hash
 from orchestrator.lab.protocol import LabDescription
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline.job import Contestant
@@ -77,11 +78,13 @@ def with_lab(manifest: Manifest, lab: LabDescription) -> Manifest:
 
 
 def _scored_by(scoring: Scoring) -> dict[str, Any]:
+    embeds = "reasoning" in scoring.metrics
     return {
         "id": uuid.uuid4().hex[:12],
         "version": __version__,
         "metrics": scoring.metrics,
-        "embedding_model": scoring.embedding.model if "reasoning" in scoring.metrics else None,
+        "embedding_model": scoring.embedding.model if embeds else None,
+        "embedding_hash": weights_hash(scoring.embedding) if embeds else None,
     }
 
 

@@ -148,6 +148,9 @@ def _mismatches(first: Contender, second: Contender) -> list[str]:
         for what in ours
         if ours[what] != theirs[what]
     ]
+    hashes = {first.manifest.embedding_hash, second.manifest.embedding_hash} - {None}
+    if len(hashes) > 1 and ours["embedding models"] == theirs["embedding models"]:
+        found.append("The embedding models have one name, but their files differ.")
     if edited := edited_tasks([*first.trials, *second.trials]):
         found.append(f"These tasks were edited between the trials compared: {', '.join(edited)}.")
     if {trial.slot for trial in first.trials} != {trial.slot for trial in second.trials}:

@@ -186,6 +186,8 @@ class Manifest(Record):
     agents: tuple[AgentInfo, ...] = ()
     metrics: tuple[str, ...] = ()
     embedding_model: str | None = None
+    embedding_hash: str | None = None
+    """Of that model's files."""
     limits: dict[str, JsonValue] = {}
     pipeline: dict[str, JsonValue] = {}
     machine: dict[str, str] = {}

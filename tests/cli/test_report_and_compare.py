@@ -98,6 +98,13 @@ def test_runs_pair_by_agent_and_warn_of_what_differs():
     assert "warning" not in call("compare run run")
 
 
+def test_other_weights_under_one_name_are_warned_of():
+    for name, weights in (("one", "1"), ("two", "2"), ("unknown", None)):
+        make(name, MANIFEST.model_copy(update={"embedding_hash": weights}), good=[1] * 8)
+    assert "their files differ" in call("compare one two")
+    assert "warning" not in call("compare one unknown")
+
+
 def test_an_edited_task_is_named():
     for name in "ab":
         store(Path(name), [(trial("mine", task_hash=name), None)])

@@ -88,3 +88,13 @@ def test_the_manuals_example_of_a_wrong_next_hop_stays_true(model):
     for text, score in stated.items():
         measured = reasoning.embed(model, known) @ reasoning.embed(model, text)
         assert measured == pytest.approx(float(score), abs=0.001)
+
+
+def test_a_model_is_known_by_its_files_and_not_by_its_name(tmp_path):
+    def hash_of(name, weights):
+        (tmp_path / name / "onnx").mkdir(parents=True)
+        (tmp_path / name / "onnx/model.onnx").write_text(weights)
+        (tmp_path / name / "tokenizer.json").write_text("{}")
+        return embedding.weights_hash(EmbeddingSettings(model=str(tmp_path / name), runtime="onnx"))
+
+    assert hash_of("first", "1") == hash_of("copy", "1") != hash_of("other", "2")

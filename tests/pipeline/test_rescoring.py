@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from orchestrator.errors import InputError
+from orchestrator.evaluation.embedding import EmbeddingSettings, weights_hash
 from orchestrator.pipeline.rescoring import Options, rescore
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import NOOP, netconfbench, run, scripted, task, verdicts, write_pipeline
@@ -43,6 +44,8 @@ def test_diagnostic_scores_are_added_with_no_lab(folder, monkeypatch):
     scores = after.trials[0].scores
     assert (scores.testcase, scores.command, before.results.trials[0].scores.command) == (1, 0, None)
     assert 0 < scores.reasoning < 1
+    assert before.results.manifest.embedding_hash is None
+    assert after.manifest.embedding_hash == weights_hash(EmbeddingSettings()) is not None
     assert after.manifest.rescored_from == before.results.manifest.id != after.manifest.id
     assert open_run(folder / "again").artefacts(after.trials[0]) == before.artefacts(after.trials[0])
 
