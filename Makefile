@@ -40,7 +40,8 @@ test-package: install ## Install from a wheel and from a git URL, and run the sm
 	scripts/check-package git
 
 test-gns3: install ## Test the GNS3 lab and the images, in a private Docker engine unless DOCKER_HOST names one
-	$(BIN)/python -m tests.with_images $(IMAGES) -- $(BIN)/pytest -m 'gns3 and not gns3_suite' -n 3 --dist loadscope $(ARGS)
+	@# With CI set, a test that lacks something fails instead of skipping.
+	CI=true $(BIN)/python -m tests.with_images $(IMAGES) -- $(BIN)/pytest -m 'gns3 and not gns3_suite' -n 3 --dist loadscope $(ARGS)
 
 test-gns3-suite: install ## Check that every task gets the same verdicts on GNS3 as on the embedded lab
 	$(BIN)/python -m tests.with_images router gns3-2.2 -- $(BIN)/pytest -m gns3_suite --capture=no $(ARGS)

@@ -40,6 +40,15 @@ def inapplicable(spec: specs.AgentSpec, folder: Path, entry: Entry) -> str | Non
     return None
 
 
+def build_image(spec: specs.AgentSpec) -> None:
+    """Ours, if the agent runs in it and this machine's engine lacks it."""
+    if isinstance(spec, specs.ContainerSpec | specs.BuiltInSpec) and spec.image:
+        from orchestrator.containers.images import IMAGES, build_missing, resolved
+
+        if resolved(spec.image) == IMAGES["agent"].tag:
+            build_missing(["agent"])
+
+
 def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
     """The user's files that the agent reads. Of a command, we know only those that it names."""
     if isinstance(spec, specs.CommandSpec):

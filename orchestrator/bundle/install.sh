@@ -37,7 +37,9 @@ from_bundle() {
         -o "Dir::Etc::SourceList=$scratch/sources.list" -o "Dir::Etc::SourceParts=$scratch/none"
         -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch")
     "${apt[@]}" update
-    "${apt[@]}" install -y --no-remove --no-install-recommends "$@" >&2
+    "${apt[@]}" install -y --no-remove --no-install-recommends "$@" >&2 ||
+        die "apt could not install $* from the bundle. If it names packages that are older here, upgrade those," \
+            "or install $* from this machine's own media; then run this again"
     if [[ " $* " == *" frr "* ]] && [ -d /run/systemd/system ]; then
         say "labs start their own routing daemons, so the service that came with FRR is switched off"
         "${root[@]}" systemctl disable --now frr

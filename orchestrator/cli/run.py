@@ -16,7 +16,7 @@ from orchestrator.cli._running import FOLDER, interruptible, jobs_option, show
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent. May be repeated.")
 @jobs_option
 @click.option("--lab", type=click.Choice(["embedded", "gns3"]), help="In place of the pipeline's backend.")
-@click.option("--build", is_flag=True, help="On GNS3, first build the images that are missing. It downloads.")
+@click.option("--build", is_flag=True, help="First build those of our images that it lacks. It downloads.")
 @click.option("--keep", is_flag=True, help="On GNS3, leave the project of each trial that fails.")
 @click.option(
     "--fail-under",
@@ -49,6 +49,7 @@ def command(
     scored, and with 2 for bad input.
     """
     with interruptible():
+        from orchestrator.agents.preflight import build_image
         from orchestrator.lab.launch import build_images, hosting_labs
         from orchestrator.pipeline import events, runner
         from orchestrator.pipeline.model import load_pipeline
@@ -62,6 +63,8 @@ def command(
         settings, executor = source.pipeline.lab, source.pipeline.executor
         if build:
             build_images(settings)
+            for spec in source.pipeline.agents:
+                build_image(spec)
         with events.sent_to(events.show_warning):
             plan = make_plan(source, Selection(tasks, agents))
         for note in plan.notes:

@@ -21,6 +21,8 @@ BASE_VARIABLE = "NETCONFBENCH_BASE_IMAGE"
 # Passed on to a build, so that it reaches the mirrors that this machine uses.
 _PASSED_ON = ("PIP_INDEX_URL", "HF_ENDPOINT", "http_proxy", "https_proxy", "no_proxy")
 _AUTHORITY = "build-ca.pem"
+# Not `Dockerfile`, which the orchestrator's image must hold whole to know the tags of the others.
+_STAGES = "Dockerfile.stages"
 _LOG_LINES = 20
 # The longest that a step may be silent.
 _BUILD_SECONDS = 1800
@@ -52,6 +54,7 @@ class Image:
         for event in client.build(
             fileobj=self._archive(),
             custom_context=True,
+            dockerfile=_STAGES,
             tag=self.tag,
             buildargs={**arguments, **self.arguments},
             network_mode="host",
@@ -66,10 +69,10 @@ class Image:
 
     def _context(self) -> Iterator[tuple[str, bytes]]:
         dockerfile = _stages_for(self.target, _locate("Dockerfile").read_text())
-        yield "Dockerfile", dockerfile.encode()
+        yield _STAGES, dockerfile.encode()
         copied = re.findall(r"^COPY (?!--from)(.+) \S+$", dockerfile, re.MULTILINE)
         for source in sorted({source for line in copied for source in line.split() if "[" not in source}):
-            yield from ((name, path.read_bytes()) for name, path in _files(source) if name != "Dockerfile")
+            yield from ((name, path.read_bytes()) for name, path in _files(source))
 
     def _archive(self) -> io.BytesIO:
         files = dict(self._context())
@@ -92,6 +95,11 @@ IMAGES = {
     "agent": Image("netconfbench-agent", "agent"),
     "orchestrator": Image("netconfbench", "orchestrator"),
 }
+
+
+def resolved(name: str) -> str:
+    """Our agent's image with no tag is that of this code, and not whichever was built last."""
+    return IMAGES["agent"].tag if name == IMAGES["agent"].repository else name
 
 
 def build_missing(names: Sequence[str]) -> None:

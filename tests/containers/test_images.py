@@ -37,6 +37,12 @@ def test_a_tag_follows_what_is_in_the_image_and_nothing_else(tmp_path, monkeypat
     assert Image("router", "router").tag != here
 
 
+def test_our_agent_with_no_tag_is_that_of_this_code():
+    assert images.resolved("netconfbench-agent") == IMAGES["agent"].tag
+    for name in ("netconfbench-agent:latest", "mine"):
+        assert images.resolved(name) == name
+
+
 def capabilities(machine, pid):
     bits = int(re.search(r"CapBnd:\s+(\w+)", machine.check_output(f"cat /proc/{pid}/status"))[1], 16)
     return {number for number in range(64) if bits >> number & 1}
@@ -90,10 +96,15 @@ def test_the_agent_is_nobody_and_holds_no_task():
 
 @pytest.mark.gns3
 def test_a_built_in_agent_solves_a_task_in_its_image(tmp_path):
-    engine()
+    client = engine()
+    # As an older build would have left it.
+    client.api.tag(IMAGES["router"].tag, "netconfbench-agent", "latest")
     with Endpoint(tool("update_config", device="R1", commands=[ROUTE]), tool("submit")) as endpoint:
-        agent = {"name": "react", "kind": "react", "model": endpoint.model(), "image": IMAGES["agent"].tag}
-        (trial,) = run(write_pipeline(tmp_path, agents=[agent]), tmp_path / "run").trials
+        agent = {"name": "react", "kind": "react", "model": endpoint.model(), "image": "netconfbench-agent"}
+        try:
+            (trial,) = run(write_pipeline(tmp_path, agents=[agent]), tmp_path / "run").trials
+        finally:
+            client.api.tag(IMAGES["agent"].tag, "netconfbench-agent", "latest")
     assert trial.solved, trial
 
 
@@ -104,3 +115,11 @@ def test_the_orchestrator_scores_with_no_root_no_capability_and_no_network():
         assert capabilities(machine, "self") == set()
         machine.check_output("netconfbench run smoke --out run --agent reference --fail-under 1")
         assert '"reasoning": 1' in machine.file("/work/run/results.json").content_string
+
+
+@pytest.mark.gns3
+def test_the_orchestrator_asks_for_the_images_that_a_checkout_builds():
+    names = ("router", "gns3-2.2", "agent")
+    code = f"from orchestrator.containers.images import IMAGES; print(*(IMAGES[n].tag for n in {names}))"
+    with idling("orchestrator") as machine:
+        assert machine.check_output("python3 -c %s", code).split() == [IMAGES[name].tag for name in names]

@@ -9,6 +9,7 @@ from orchestrator.lab import requirements
 from orchestrator.lab.embedded import machine
 from orchestrator.lab.settings import LabSettings
 from tests.labs import make_task, need_lab
+from tests.pipeline.support import write_pipeline
 
 SETTINGS = LabSettings()
 
@@ -47,6 +48,16 @@ def test_doctor_fails_for_the_lab_that_is_asked_about():
     assert result.exit_code == 1
     assert "The gns3 lab cannot run" in result.output
     assert "Cure: start one" in result.output
+
+
+def test_doctor_checks_the_server_that_a_pipeline_names(tmp_path, monkeypatch):
+    monkeypatch.delenv("ABSENT", raising=False)
+    keys = {"url": "https://gns3.invalid", "user": "ann", "password_env": "ABSENT"}
+    path = write_pipeline(tmp_path, lab={"backend": "gns3", "gns3": keys})
+    result = CliRunner().invoke(doctor.command, [str(path)])
+    assert result.exit_code == 1
+    assert "the variable ABSENT is not set" in result.output
+    assert "Docker" not in result.output
 
 
 def test_a_missing_frr_is_said_with_the_cure(monkeypatch, tmp_path):

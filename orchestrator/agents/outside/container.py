@@ -20,6 +20,7 @@ from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import ContainerSpec
 from orchestrator.ani.session import Ani
 from orchestrator.containers.engine import connect
+from orchestrator.containers.images import resolved
 from orchestrator.errors import LabError
 
 MOUNT = Path("/run/netconfbench")
@@ -111,7 +112,7 @@ def _create(client: Any, name: str, spec: ContainerSpec, sockets: Sockets, own: 
     )
     environment = {"HOME": "/tmp", "PYTHONUNBUFFERED": "1", **spec.env, **sockets.environment}
     client.create_container(
-        spec.image,
+        resolved(spec.image),
         name=name,
         entrypoint=spec.command if own else None,
         command=None if own else spec.command,

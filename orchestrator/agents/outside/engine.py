@@ -6,6 +6,7 @@ from contextlib import suppress
 import docker
 
 from orchestrator.containers.engine import connect
+from orchestrator.containers.images import resolved
 from orchestrator.errors import InputError
 
 # An engine that lacks one of these drops the cap with only a warning.
@@ -21,10 +22,12 @@ def image_id(image: str) -> str:
                 f"this Docker engine cannot cap {', '.join(lacking)}; enable those cgroup controllers"
             )
         try:
-            return str(client.inspect_image(image)["Id"])
+            return str(client.inspect_image(resolved(image))["Id"])
         except docker.errors.APIError as error:
+            is_ours = resolved(image) != image
+            cure = "run `netconfbench images agent`" if is_ours else "docker build, pull or load it"
             raise InputError(
-                f"the Docker engine has no image {image!r}, and we never pull: docker build, pull or load it"
+                f"the Docker engine has no image {resolved(image)!r}, and we never pull: {cure}"
             ) from error
 
 
