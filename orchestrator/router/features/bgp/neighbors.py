@@ -51,13 +51,16 @@ def add_neighbors(lines: Lines) -> None:
 
 def is_out_of_reach(router: Router, process: Entry, peer: Peer) -> bool:
     """By default IOS wants an external neighbour on a connected network; FRR makes do with a static route."""
-    options = peer.session
-    exempt = {"ttl-security", "disable-connected-check"} & set(options)
-    if exempt or options.get("ebgp-multihop", {}).get("hops", 1) > 1 or isinstance(peer.name, str):
+    if _may_be_remote(peer.session) or isinstance(peer.name, str):
         return False
     return peer.remote_as != process.args["as"] and all(
         peer.name not in own.network for own in own_addresses(router)
     )
+
+
+def _may_be_remote(options: Options) -> bool:
+    exempt = {"ttl-security", "disable-connected-check"} & set(options)
+    return bool(exempt) or options.get("ebgp-multihop", {}).get("hops", 1) > 1
 
 
 def own_addresses(router: Router) -> list[IPv4Interface | IPv6Interface]:
@@ -115,7 +118,9 @@ class _Neighbor:
             yield f"ttl-security hops {hops['hops']}", ""
         elif (hops := options.get("ebgp-multihop")) and not self.internal:
             yield "ebgp-multihop", hops["hops"]
-        if "disable-connected-check" in options or "ttl-security" in options:
+        # Bgpd 8.4 forgets `ebgp-multihop` for a call that comes in. If that call then loses to our own, the
+        # neighbour's routes stay unusable. It does not forget this.
+        if _may_be_remote(options):
             yield "disable-connected-check", ""
         if "transport connection-mode" in options:
             yield "passive", ""

@@ -1,7 +1,10 @@
 """What brings a session up or down, on the line R1 - R2 - R3."""
 
+import sys
+
 import pytest
 
+from tests.lab.embedded.inside import host
 from tests.labs import configure, link, pings, show
 from tests.router.features.bgp.network import best, changed, network, prefixes, states
 
@@ -83,6 +86,34 @@ def test_loopbacks_peer_only_with_an_option_that_allows_it(lab, option):
         configure(lab, "R1", f"{R1}neighbor 10.2.0.1 {option}")
         configure(lab, "R2", f"{R2}neighbor 10.1.0.1 {option}")
         assert pings(lab, "R1", "10.3.0.1 source Loopback0")
+
+
+@pytest.mark.parametrize("option", ["ebgp-multihop 2", "ttl-security hops 2"])
+def test_a_second_call_from_a_remote_neighbour_leaves_its_routes_usable(option):
+    """As when both ends dial at once, and the neighbour's call comes last."""
+
+    def config(own, other):
+        return f"""
+            router ospf 1
+             network 10.0.12.0 0.0.0.255 area 0
+             network 10.{own}.0.1 0.0.0.0 area 0
+            router bgp {own}
+             network 10.{own}.0.0 mask 255.255.255.0
+             neighbor 10.{other}.0.1 remote-as {other}
+             neighbor 10.{other}.0.1 update-source Loopback0
+             neighbor 10.{other}.0.1 {option}
+        """
+
+    dial = (
+        "from socket import *; call = socket(); call.setsockopt(IPPROTO_IP, IP_TTL, 255)\n"
+        "call.settimeout(30); call.bind(('10.2.0.1', 0)); call.connect(('10.1.0.1', 179))\n"
+        "assert call.recv(1)"
+    )
+    with network("12", {1: config(1, 2), 2: config(2, 1)}) as lab:
+        assert "10.2.0.0/24" in show(lab, "R1", "show ip route bgp")
+        with lab.changing():
+            host(lab, "R2").check_output("%s -c %s", sys.executable, dial)
+        assert "10.2.0.0/24" in show(lab, "R1", "show ip route bgp")
 
 
 def test_too_many_prefixes_end_the_session(lab):
