@@ -14,21 +14,19 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from orchestrator.lab.embedded.retries import Retries
 from orchestrator.lab.embedded.threads import Threads
 
 _SECOND = 10**9
 # The shared file, in 64-bit words: a header, then a record for each thread id that Linux can give.
 _WORDS, _THREAD_IDS = 4, 1 << 22
 _OFFSET, _SLEEPS = 0, 1
-_DUE, _LATEST, _UNACKNOWLEDGED = 0, 1, 2
+_DUE, _LATEST, _RETRY_WITHIN = 0, 1, 2
 _AWAKE = 1
 
 # Looking at every thread is dear, so a lab that waits for a core looks ever less often.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.025
 _DRAIN_SECONDS = 5.0
-# The kernel resends a lost TCP segment this often, in real seconds. Lab time grows by this factor from
-# one try to the next, so that a session outlives an outage as it does with TCP's own back-off.
-_TCP_RETRY, _TCP_BACKOFF = 0.2, 3.0
 
 
 class RealClock:
@@ -87,8 +85,7 @@ class FastClock(RealClock):
             self._shared = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._signal_thread = ctypes.CDLL(None).tgkill
         self._holds: list[None] = []
-        # When each thread's TCP data was first seen to be lost, in real and in lab time.
-        self._stalls: dict[int, tuple[float, int]] = {}
+        self._retries = Retries()
 
     def wait(self, seconds: float) -> None:
         end = self._now() + math.ceil(seconds * _SECOND)
@@ -121,8 +118,8 @@ class FastClock(RealClock):
         wanted = min((shared[thread * _WORDS + _LATEST] for thread in timed), default=end)
         if wanted == _AWAKE:
             return False
-        unacknowledged = [thread for thread in timed if shared[thread * _WORDS + _UNACKNOWLEDGED]]
-        limit = self._limit_for(unacknowledged)
+        unacknowledged = {each: wait for each in timed if (wait := shared[each * _WORDS + _RETRY_WITHIN])}
+        limit = self._retries.limit(self._now(), unacknowledged)
         target = min(wanted, end, limit)
         shared[_OFFSET] += max(0, int(target) - self._now())
         now = self._now()
@@ -140,19 +137,6 @@ class FastClock(RealClock):
         sleeps = shared[_SLEEPS]
         return super()._all_asleep() and shared[_SLEEPS] == sleeps
 
-    def _limit_for(self, unacknowledged: list[int]) -> float:
-        """How far lab time may go while these threads have TCP data on its way."""
-        real = time.monotonic()
-        self._stalls = {thread: self._stalls.get(thread, (real, self._now())) for thread in unacknowledged}
-        return min(
-            (lab + _stall_allowance(real - since) for since, lab in self._stalls.values()), default=math.inf
-        )
-
 
 def _longer(pause: float) -> float:
     return min(pause * 1.5, _LONGEST_PAUSE)
-
-
-def _stall_allowance(real_seconds: float) -> int:
-    tries = min(real_seconds / _TCP_RETRY, 20)
-    return int(_TCP_RETRY * (_TCP_BACKOFF**tries - 1) * _SECOND)

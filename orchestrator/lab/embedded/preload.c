@@ -38,7 +38,7 @@ _Static_assert(sizeof(long) == 8, "32-bit systems have two sets of time function
 struct sleeper {
     _Atomic int64_t due;
     _Atomic int64_t latest; /* it may be woken this late, so that timers share a leap */
-    _Atomic int64_t unacknowledged; /* it waits on a TCP connection that has data in flight */
+    _Atomic int64_t retry_within; /* in real time, if a TCP connection of its has unacknowledged data */
     int64_t padding;
 };
 
@@ -104,13 +104,15 @@ time_t time(time_t *copy)
 }
 
 /* The kernel's timers do not leap, so TCP must not wait on them: no Nagle delay, and retries that
- * come at a steady pace for clock.py to space out in lab time. */
+ * come at a steady pace for retries.py to space out in lab time. */
 static void adopt(int descriptor)
 {
     int on = 1, saved = errno;
     if (descriptor >= 0 && descriptor < MOST_DESCRIPTORS)
         is_tcp[descriptor] = !setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on)
             && !setsockopt(descriptor, IPPROTO_TCP, TCP_THIN_LINEAR_TIMEOUTS, &on, sizeof on);
+    /* The machine's default may be BBR, which paces by the kernel's clock and never retries steadily. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, "reno", sizeof "reno");
     errno = saved;
 }
 
@@ -127,18 +129,34 @@ int accept(int listener, __SOCKADDR_ARG address, socklen_t *length)
     return descriptor;
 }
 
-/* Sends the acknowledgements that the kernel would delay, and tells whether we still wait for any. */
-static int exchange_acknowledgements(const struct pollfd *watched, nfds_t count)
+/* Sends what the kernel would send later: acknowledgements, and data that could not leave before.
+ * Returns how soon the data that is still unacknowledged is tried again, or 0 if there is none. */
+static int64_t flush(int descriptor)
 {
-    int on = 1, waiting = 0, queued;
+    int on = 1, queued, unsent;
+    struct tcp_info info;
+    socklen_t size = sizeof info;
+    if (setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on)
+        || ioctl(descriptor, SIOCOUTQ, &queued) || queued <= 0)
+        return 0;
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    if (ioctl(descriptor, SIOCOUTQNSD, &unsent)
+        || getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size))
+        return 0;
+    /* What has never left waits for no timer, only for our next call. */
+    return unsent < queued ? info.tcpi_rto * 1000L : 1;
+}
+
+static int64_t flush_all(const struct pollfd *watched, nfds_t count)
+{
+    int64_t slowest = 0;
     for (nfds_t i = 0; i < count; i++) {
         int descriptor = watched[i].fd;
-        if (descriptor >= 0 && descriptor < MOST_DESCRIPTORS && is_tcp[descriptor]
-            && !setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on)
-            && !ioctl(descriptor, SIOCOUTQ, &queued))
-            waiting |= queued > 0;
+        int ours = descriptor >= 0 && descriptor < MOST_DESCRIPTORS && is_tcp[descriptor];
+        int64_t wait = ours ? flush(descriptor) : 0;
+        slowest = wait > slowest ? wait : slowest;
     }
-    return waiting;
+    return slowest;
 }
 
 static struct sleeper *this_thread(void)
@@ -174,7 +192,7 @@ int ppoll(struct pollfd *watched, nfds_t count, const struct timespec *timeout, 
         pthread_sigmask(SIG_SETMASK, NULL, &listening);
     sigdelset(&listening, WAKE_SIGNAL);
     struct sleeper *self = this_thread();
-    self->unacknowledged = exchange_acknowledgements(watched, count);
+    self->retry_within = flush_all(watched, count);
     announce(self, timeout ? nanoseconds(timeout) : NEVER);
     int result = REAL(ppoll)(watched, count, timeout, &listening);
     self->latest = AWAKE;

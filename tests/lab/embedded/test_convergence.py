@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -55,13 +56,32 @@ def test_first_convergence_failover_and_withdrawal(protocol):
         assert next_hops(lab) == []
 
 
-def test_a_session_outlives_an_outage_that_its_igp_repairs():
+def filter_silently(lab):
+    """As `cut_silently`, but the sender's kernel cannot tell that its packets are lost."""
+    for device, interface in (("R1", "Gi0/0"), ("R2", "Gi0/1")):
+        port = f"interface {interface}\n no ip unreachables\n ip access-group 100 in"
+        configure(lab, device, f"access-list 100 deny ip any any\n{port}")
+
+
+def drops(lab):
+    return int(re.search(r"dropped (\d+)", show(lab, "R1", "show ip bgp neighbors 10.255.0.2"))[1])
+
+
+@pytest.mark.parametrize(("cut", "delay"), [(cut_silently, 0), (filter_silently, 0), (filter_silently, 3)])
+def test_a_session_outlives_an_outage_that_its_igp_repairs(cut, delay):
     with boot(*ring(4, "ibgp")) as lab:
-        assert next_hops(lab, prefix="172.16.2.0/24") == ["10.255.0.2"]
-        cut_silently(lab)
+        assert "172.16.2.0/24" in show(lab, "R1", "show ip route bgp")
+        # Not always 0: when both ends dial at once, a session can come up and be replaced.
+        before = drops(lab)
+        cut(lab)
         configure(lab, "R2", "router bgp 1\n no network 172.16.2.0 mask 255.255.255.0")
+        lab.wait(5)
+        # As on a slow machine, the kernel backs off while lab time hardly moves.
+        time.sleep(delay)
+        lab.wait(200)
+        assert next_hops(lab) == [AROUND]
         assert next_hops(lab, prefix="172.16.2.0/24") == []
-        assert "dropped 0" in show(lab, "R1", "show ip bgp neighbors 10.255.0.2")
+        assert drops(lab) == before
 
 
 def test_a_change_of_policy_is_waited_for():
