@@ -22,13 +22,17 @@ def routes(lab):
     return [re.sub(r"\d\d:\d\d:\d\d", "", table) for table in tables]
 
 
+def next_hops_now(lab, device, prefix):
+    found = re.search(rf"{prefix} (.*(\n +\[.*)*)", show(lab, device, "show ip route"))
+    return re.findall(r"via ([\d.]+)", found[1]) if found else []
+
+
 def next_hops(lab, device="R1", prefix="10.255.0.2/32"):
     """After checking that no route would have changed with more time."""
     settled = routes(lab)
     lab.wait(200)
     assert routes(lab) == settled
-    found = re.search(rf"{prefix} (.*(\n +\[.*)*)", show(lab, device, "show ip route"))
-    return re.findall(r"via ([\d.]+)", found[1]) if found else []
+    return next_hops_now(lab, device, prefix)
 
 
 def cut_silently(lab, cut=True):
@@ -70,7 +74,7 @@ def drops(lab):
 @pytest.mark.parametrize(("cut", "delay"), [(cut_silently, 0), (filter_silently, 0), (filter_silently, 3)])
 def test_a_session_outlives_an_outage_that_its_igp_repairs(cut, delay):
     with boot(*ring(4, "ibgp")) as lab:
-        assert "172.16.2.0/24" in show(lab, "R1", "show ip route bgp")
+        assert next_hops_now(lab, "R1", "172.16.2.0/24") == ["10.255.0.2"]
         # Not always 0: when both ends dial at once, a session can come up and be replaced.
         before = drops(lab)
         cut(lab)
