@@ -13,6 +13,7 @@ class Briefing:
     intents: tuple[str, ...]
     hints: Json
     topology: Topology
+    rules: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, task: Task, *, open_router: bool = True) -> Self:
@@ -21,4 +22,4 @@ class Briefing:
         hints: Json = {**task.hints, "unsupported_features": lacking}
         if task.topology.closed:
             hints["read_only_devices"] = list(task.topology.closed)
-        return cls(task.intents, hints, task.topology)
+        return cls(task.intents, hints, task.topology, task.rules)

@@ -1,7 +1,10 @@
 """The agent's budget, which a pipeline sets, and the fixed limits on one request."""
 
+from typing import Self
+
 from pydantic import Field
 
+from orchestrator.task.model import Task
 from orchestrator.task.strict import Strict
 
 MAX_REQUEST_BYTES = 1024 * 1024
@@ -20,3 +23,8 @@ class Limits(Strict):
     tokens: int | None = Field(
         default=None, gt=0, strict=True, description="Prompt and completion tokens together"
     )
+
+    def for_task(self, task: Task) -> Self:
+        """With the task's own budget, wherever these limits were left at their defaults."""
+        own = task.limits.model_dump(exclude_none=True, exclude=self.model_fields_set)
+        return self.model_copy(update=own)

@@ -112,7 +112,7 @@ OPERATIONS = (
     Operation(
         "get_task",
         "get-task",
-        "The intents to fulfil, hints on the devices, and the budget.",
+        "The intents to fulfil, the standing rules, hints on the devices, and the budget.",
         _closed(),
         read_only=True,
     ),

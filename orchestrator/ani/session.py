@@ -97,6 +97,7 @@ class Ani:
     def task(self) -> Json:
         return {
             "intents": list(self.briefing.intents),
+            "rules": list(self.briefing.rules),
             "hints": self.briefing.hints,
             "limits": self.limits.model_dump(exclude_none=True),
         }

@@ -7,6 +7,7 @@ from functools import partial
 
 from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.loads import run_load
+from orchestrator.evaluation.origin import Origin
 from orchestrator.evaluation.outcome import Outcome, Verdict
 from orchestrator.evaluation.probes import run_probes
 from orchestrator.evaluation.shown import check_shown
@@ -21,10 +22,16 @@ class Evaluation:
     guards: tuple[Verdict, ...]
     # Whether the network had converged when the checks began.
     settled: bool
+    # What a reader of the verdicts should know, each as a kind and a text.
+    marks: tuple[tuple[str, str], ...] = ()
 
     @property
     def score(self) -> float:
         return sum(verdict.passed for verdict in self.testcases) / len(self.testcases)
+
+    @property
+    def safe(self) -> float:
+        return self.score if all(verdict.passed for verdict in self.guards) else 0.0
 
     @property
     def solved(self) -> bool:
@@ -49,7 +56,7 @@ class _Step:
         return [replace(outcome, expected=f"{when}, {outcome.expected}") for outcome in self.run()]
 
 
-def evaluate(lab: Lab, task: Task, *, last_use: bool = False) -> Evaluation:
+def evaluate(lab: Lab, task: Task, *, last_use: bool = False, origin: Origin | None = None) -> Evaluation:
     settled = lab.settle()
     verdicts = run_testcases(lab, task, (*task.testcases, *task.guards), last_use=last_use)
     return Evaluation(verdicts[: len(task.testcases)], verdicts[len(task.testcases) :], settled)

@@ -28,6 +28,15 @@ class DeviceStatus:
     memory_bytes: int
 
 
+@dataclass(frozen=True)
+class Restart:
+    """A routing daemon died, and was started again from the config."""
+
+    device: str
+    daemon: str
+    cause: str
+
+
 class Lab(Protocol):
     """A running network. Any thread may call any method.
 
@@ -63,6 +72,10 @@ class Lab(Protocol):
 
     def check(self) -> None:
         """Raise LabError if any part of the lab has died."""
+
+    def restarts(self) -> list[Restart]:
+        """Since boot."""
+        return []
 
     def status(self, device: str) -> DeviceStatus: ...
 

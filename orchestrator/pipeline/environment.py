@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import structlog
 
 from orchestrator.evaluation.interface import export_configs
+from orchestrator.evaluation.origin import Origin
+from orchestrator.evaluation.testcases import Evaluation, evaluate
 from orchestrator.lab import requirements
 from orchestrator.lab.protocol import Lab
 from orchestrator.lab.provision.configs import collect, provisioned_lab
@@ -32,6 +35,14 @@ class Environment:
     def export(self) -> dict[str, str]:
         """Each device's running config, collected the way that the startup configs were pushed."""
         return collect(self.lab, self.task, self.settings)
+
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin(self.task, self.settings, self.initial)
+
+    def evaluate(self, *, last_use: bool = False) -> Evaluation:
+        """Run the testcases and guards. On the lab's `last_use`, nobody waits for it to recover."""
+        return evaluate(self.lab, self.task, last_use=last_use, origin=self.origin)
 
 
 def warn_of_dropped_lines(entry: Entry) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from orchestrator.errors import InputError, LabError, NetConfBenchError
 from orchestrator.evaluation.applying import apply
-from orchestrator.evaluation.testcases import evaluate
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline import events, ground_truth, manifest, scoring
@@ -115,7 +114,7 @@ def _replay(stored: Completed, task: Task, lab: LabSettings, _: Emit) -> Complet
         # An edited task starts from other configs, so it cannot be expected to end with the same.
         if initial == artefacts.initial and final != artefacts.final:
             raise LabError("the recorded commands do not give the recorded configs")
-        evaluation = evaluate(environment.lab, task)
+        evaluation = environment.evaluate(last_use=True)
         environment.lab.check()
         description = environment.lab.describe()
     trial = Trial.model_validate({**dict(stored.trial), **verdicts(evaluation), "task_hash": task_hash(task)})

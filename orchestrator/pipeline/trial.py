@@ -20,7 +20,7 @@ from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.session import Ani
 from orchestrator.errors import InputError, NetConfBenchError
-from orchestrator.evaluation.testcases import Evaluation, evaluate
+from orchestrator.evaluation.testcases import Evaluation
 from orchestrator.lab.protocol import LabDescription
 from orchestrator.pipeline import events
 from orchestrator.pipeline.environment import Environment, open_environment
@@ -56,7 +56,7 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
                 ani = Ani(
                     environment.lab,
                     briefing,
-                    rules.limits,
+                    rules.limits.for_task(job.task),
                     rules.approval,
                     record.transcribe,
                     subject=subject,
@@ -69,7 +69,7 @@ def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_termin
                 record.final = environment.export()
                 record.logs[_APPLIED] = json.dumps(ani.journal.applied, ensure_ascii=False, indent=1)
             with record.stage("testcases"):
-                evaluation = evaluate(environment.lab, job.task, last_use=True)
+                evaluation = environment.evaluate(last_use=True)
                 # Verdicts count only if the lab was whole from first to last.
                 environment.lab.check()
                 if not evaluation.solved:
@@ -151,7 +151,8 @@ def verdicts(evaluation: Evaluation) -> dict[str, object]:
     return {
         "solved": evaluation.solved,
         "settled": evaluation.settled,
-        "scores": {"testcase": evaluation.score},
+        "scores": {"testcase": evaluation.score, "safe": evaluation.safe},
+        "marks": [{"kind": kind, "text": text} for kind, text in evaluation.marks],
         "testcases": [asdict(verdict) for verdict in evaluation.testcases],
         "guards": [asdict(verdict) for verdict in evaluation.guards],
     }

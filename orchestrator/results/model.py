@@ -29,6 +29,8 @@ class Scores(Record):
     """A score that does not apply is None, never 0."""
 
     testcase: float | None = None
+    safe: float | None = None
+    """The testcase score, or 0 if a guard broke."""
     command: float | None = None
     precision: float | None = None
     recall: float | None = None
@@ -41,6 +43,12 @@ class Efficiency(Record):
     calls: int = 0
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    """The part of `prompt_tokens` that was read from the provider's cache."""
+    cache_write_tokens: int | None = None
+    """The part of `prompt_tokens` that was written to it."""
+    thinking_tokens: int | None = None
+    """The part of `completion_tokens` that was reasoning."""
     cost: float | None = None
     """In the currency of the pipeline's prices."""
     summariser_prompt_tokens: int | None = None
@@ -94,6 +102,21 @@ class Reasoning(Record):
     """The solution whose reasoning was closest."""
 
 
+class Mark(Record):
+    """Something that befell a trial, which a reader of its score should know.
+
+    | kind      | means                                                                    |
+    | restarted | a routing daemon died, and was started again from the config             |
+    | gap       | the same config kills it on a fresh lab too: a gap in the open router    |
+    | unsettled | the network had not converged when a check with links down began         |
+    | sampled   | a claim had too many classes of traffic, so a seeded sample was sent     |
+    | retried   | the first try ended in an error, and this is the second                  |
+    """
+
+    kind: str
+    text: str = ""
+
+
 class Trial(TrialKey):
     """One agent on one task, once."""
 
@@ -117,6 +140,7 @@ class Trial(TrialKey):
     reasoning: Reasoning | None = None
     claimed_success: bool | None = None
     settled: bool | None = None
+    marks: tuple[Mark, ...] = ()
     model_version: str | None = None
     """The version that answered, as the endpoint named it."""
     started: str | None = None
@@ -166,6 +190,8 @@ class AgentInfo(Record):
     name: str
     kind: str = ""
     model: str | None = None
+    runs_programs: bool | None = None
+    """Whether the agent could run programs of its own. None where that is not known."""
     settings: dict[str, JsonValue] = {}
     """As the pipeline gave them, with the model's parameters. Never a key."""
     prompts: dict[str, str] = {}
@@ -192,6 +218,8 @@ class Manifest(Record):
     pipeline: dict[str, JsonValue] = {}
     machine: dict[str, str] = {}
     rescored_from: str | None = None
+    stopped: str | None = None
+    """Why the run stopped with trials pending, such as its cap on cost."""
     notes: tuple[str, ...] = ()
     """Warnings that a reader of the results should see."""
 

@@ -92,6 +92,13 @@ class Variation(Strict):
     keep: tuple[Text, ...] = Field(default=(), description="Node names and prefixes that stay as written.")
 
 
+class Budget(Strict):
+    """What an agent may spend on a task, unless the pipeline says otherwise."""
+
+    steps: int | None = Field(default=None, gt=0, strict=True, description="ANI requests")
+    tokens: int | None = Field(default=None, gt=0, strict=True, description="Prompt and completion tokens")
+
+
 class Task(Strict):
     format: Annotated[int, Field(ge=1), AfterValidator(_readable)] = FORMAT
     task_name: Text = ""
@@ -103,6 +110,7 @@ class Task(Strict):
         BeforeValidator(listed, json_schema_input_type=str | list[str]),
     ]
     hints: dict[str, Text] = Field(default_factory=dict, description="Such as the device model and version.")
+    limits: Budget = Field(default_factory=Budget)
     topology: Topology
     startup_configs: dict[NodeName, ConfigText] = Field(default_factory=dict)
     drop_unsupported: bool = Field(
@@ -136,6 +144,11 @@ class Task(Strict):
         for name in names:
             if name not in self.topology.nodes:
                 raise Problem(unknown_node(name, self.topology.nodes), *at, name)
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """What goes without saying in a ticket. Every agent is told, and every trial is held to it."""
+        return ()
 
     def startup_config(self, node: str) -> str:
         return self.startup_configs.get(node, "")

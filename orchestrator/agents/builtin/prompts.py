@@ -11,7 +11,7 @@ from orchestrator.agents.specs import BuiltInSpec, PromptName, ReactSpec
 from orchestrator.errors import InputError
 
 _OURS = Path(__file__).with_name("prompts")
-_COMMON = {"intents", "hints", "limits", "kind", "knowledge", "text_protocol"}
+_COMMON = {"intents", "rules", "hints", "limits", "kind", "knowledge", "text_protocol"}
 _VARIABLES: dict[PromptName, set[str]] = {
     "task": {"topology", "configs", "manual"},
     "text-protocol": {"tools"},
