@@ -19,7 +19,9 @@ class Prices(Strict):
     """Per million tokens, in any one currency."""
 
     prompt: float = Field(ge=0)
-    completion: float = Field(ge=0)
+    completion: float = Field(ge=0, description="Thinking tokens are among these.")
+    cached: float | None = Field(default=None, ge=0, description="Prompt tokens read from the cache.")
+    cache_write: float | None = Field(default=None, ge=0, description="Prompt tokens written to it.")
 
 
 class ModelSpec(Strict):
