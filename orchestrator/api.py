@@ -12,12 +12,12 @@ from typing import Any, Literal, Self
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.limits import Limits
 from orchestrator.ani.session import Ani
+from orchestrator.episode.conditions import open_budget
+from orchestrator.episode.environment import open_environment
 from orchestrator.errors import InputError, LabError, NetConfBenchError
 from orchestrator.evaluation.testcases import evaluate
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline.environment import open_environment
-from orchestrator.pipeline.model import open_budget
 from orchestrator.rpc.messages import RpcError
 from orchestrator.task import catalog, model
 from orchestrator.task.document import validate

@@ -23,9 +23,10 @@ def command(run: Path, dry_run: bool, copies: Path | None, jobs: int | None) -> 
     again on a fresh lab.
     """
     with interruptible():
+        from orchestrator.curation import harvesting
+        from orchestrator.episode import events
         from orchestrator.lab import requirements
         from orchestrator.lab.settings import LabSettings
-        from orchestrator.pipeline import events, harvesting
         from orchestrator.pipeline.model import ExecutorSettings
         from orchestrator.pipeline.workers import open_pool
         from orchestrator.results.stored import open_run

@@ -20,6 +20,6 @@ def command(task: str, port: int | None, out: Path | None, **options: Any) -> No
     the URL and the bearer token, which is NETCONFBENCH_MCP_TOKEN if that is set.
     """
     with interruptible(status=0):
-        from orchestrator.pipeline import hosting
+        from orchestrator.hosting import serving
 
-        hosting.host_and_score(hosting.prepare(task, hosting.Options(**options)), hosting.Mcp(port), out)
+        serving.host_and_score(serving.prepare(task, serving.Options(**options)), serving.Mcp(port), out)

@@ -31,7 +31,7 @@ def command(run: Path, out: Path | None, **options: Any) -> None:
     No agent or model is asked. Without --replay no lab boots, and only the diagnostic scores change.
     """
     with interruptible():
-        from orchestrator.pipeline import rescoring
+        from orchestrator.curation import rescoring
         from orchestrator.pipeline.recorder import new_folder
         from orchestrator.results.stored import open_run
 

@@ -50,8 +50,10 @@ def command(
     """
     with interruptible():
         from orchestrator.agents.preflight import build_image
+        from orchestrator.curation import harvesting
+        from orchestrator.episode import events
         from orchestrator.lab.launch import build_images, hosting_labs
-        from orchestrator.pipeline import events, runner
+        from orchestrator.pipeline import runner
         from orchestrator.pipeline.model import load_pipeline
         from orchestrator.pipeline.plan import Selection, make_plan
         from orchestrator.pipeline.recorder import new_folder
@@ -78,6 +80,8 @@ def command(
             with interruptible(advice), RunFolder(out) as folder:
                 events.say(f"Run folder: {out}")
                 runner.execute(plan, folder, pool)
+                if source.pipeline.harvest:
+                    harvesting.harvest_run(folder, pool, settings)
                 results = folder.stored.results
     sound = show(results, out)
     failures = shortfall(results, fail_under, fail_on) if fail_under is not None else []

@@ -21,11 +21,11 @@ def command(task: str, socket: Path, eval_socket: Path | None, out: Path | None,
     It ends on `submit`, SIGINT or SIGTERM.
     """
     with interruptible(status=0):
-        from orchestrator.pipeline import hosting
+        from orchestrator.hosting import serving
 
-        face = hosting.Sockets(socket, eval_socket)
-        job = hosting.prepare(task, hosting.Options(**options))
+        face = serving.Sockets(socket, eval_socket)
+        job = serving.prepare(task, serving.Options(**options))
         if out:
-            hosting.host_and_score(job, face, out)
+            serving.host_and_score(job, face, out)
         else:
-            hosting.host(job, face)
+            serving.host(job, face)

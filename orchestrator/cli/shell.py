@@ -9,7 +9,7 @@ def command(task: str, device: str | None, seed: int) -> None:
     """Work on a task yourself, at the routers' prompts."""
     from pathlib import Path
 
-    from orchestrator.pipeline.shell import run_shell
+    from orchestrator.hosting.shell import run_shell
     from orchestrator.task.catalog import load
     from orchestrator.task.variants import variant
 

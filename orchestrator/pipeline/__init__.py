@@ -1,1 +1,1 @@
-"""Pipelines, trials and their executors."""
+"""A run: the pipeline file, its plan, and the executors of its trials."""

@@ -9,12 +9,12 @@ from typing import Any
 
 from orchestrator import __version__
 from orchestrator.agents import preflight
+from orchestrator.episode.conditions import Conditions, Scoring
 from orchestrator.evaluation.embedding import weights_hash
 from orchestrator.lab.protocol import LabDescription
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline.job import Contestant
-from orchestrator.pipeline.model import Conditions, Scoring
 from orchestrator.pipeline.plan import Plan
+from orchestrator.pipeline.trial import Contestant
 from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite, TrialKey
 from orchestrator.task import catalog
 from orchestrator.task.catalog import Entry

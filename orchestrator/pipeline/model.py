@@ -7,11 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from orchestrator.agents.specs import AgentSpec
-from orchestrator.ani.approval import Approval
-from orchestrator.ani.limits import Limits
+from orchestrator.episode.conditions import Conditions
 from orchestrator.errors import InputError
-from orchestrator.evaluation.embedding import EmbeddingSettings
-from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline.variables import expand_pipeline
 from orchestrator.shipping import shipped
 from orchestrator.task.document import parse_data, read_text, validate
@@ -21,9 +18,7 @@ from orchestrator.task.strict import Problem, Strict, Text, listed, suggestion
 FORMAT = 1
 MAX_JOBS = 256
 MAX_TRIALS = 1_000_000
-_ENDLESS = 10**9
 
-Metric = Literal["testcase", "command", "reasoning", "efficiency"]
 Count = Annotated[int, Field(strict=True)]
 TaskReference = Annotated[
     Annotated[Text, Field(min_length=1), Tag("reference")] | Annotated[Task, Tag("inline")],
@@ -43,32 +38,6 @@ class ExecutorSettings(Strict):
         if self.kind != "dask" and self.address:
             raise Problem("an address is for a cluster; add `kind: dask`", "address")
         return self
-
-
-class Scoring(Strict):
-    """The settings that diagnostic scores depend on."""
-
-    metrics: Annotated[tuple[Metric, ...], BeforeValidator(listed)] = (
-        "testcase",
-        "command",
-        "reasoning",
-        "efficiency",
-    )
-    embedding: EmbeddingSettings = Field(default_factory=EmbeddingSettings)
-
-
-def open_budget(steps: int | None, seconds: float | None) -> Limits:
-    """For an agent outside a pipeline, which has only the limits that it is given."""
-    given = {"steps": steps, "seconds": seconds}
-    return validate({key: _ENDLESS if n is None else n for key, n in given.items()}, Limits, "the budget")
-
-
-class Conditions(Scoring):
-    """What a trial's result depends on, besides its task and its agent."""
-
-    lab: LabSettings = Field(default_factory=LabSettings)
-    limits: Limits = Field(default_factory=Limits)
-    approval: Approval = Field(default_factory=Approval)
 
 
 class Pipeline(Conditions):

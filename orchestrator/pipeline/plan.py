@@ -9,12 +9,14 @@ from itertools import product
 
 from orchestrator.agents import preflight
 from orchestrator.agents.specs import AgentSpec
+from orchestrator.episode import diagnosis
+from orchestrator.episode.job import Job
 from orchestrator.errors import InputError
 from orchestrator.lab import requirements
-from orchestrator.pipeline import scoring
 from orchestrator.pipeline.effort import effort
-from orchestrator.pipeline.job import Contestant, Job, agent_mark, setting_mark
+from orchestrator.pipeline.fingerprint import agent_mark, setting_mark
 from orchestrator.pipeline.model import MAX_TRIALS, PipelineFile
+from orchestrator.pipeline.trial import Contestant
 from orchestrator.results.model import TrialKey
 from orchestrator.task import catalog
 from orchestrator.task.catalog import Entry
@@ -88,7 +90,7 @@ def make_plan(source: PipelineFile, selection: Selection) -> Plan:
     count = len(every) * len(pipeline.agents) * len(pipeline.seeds) * pipeline.repeats
     if count > MAX_TRIALS:
         raise InputError(f"{source.path}: {count:,} trials, and the limit is {MAX_TRIALS:,}; split the run")
-    scoring.require(pipeline)
+    diagnosis.require(pipeline)
     if pipeline.executor.kind == "local":
         requirements.require(pipeline.lab)
     trials = tuple(_trials(source, entries, contestants))

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.progress import Progress as Bar
 
-from orchestrator.pipeline.events import say
+from orchestrator.episode.events import say
 from orchestrator.results.model import Trial
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import structlog
 
-from orchestrator.pipeline import events
+from orchestrator.episode import events
+from orchestrator.episode.conditions import Scoring
+from orchestrator.episode.diagnosis import diagnose
+from orchestrator.episode.job import Completed
 from orchestrator.pipeline.executors.protocol import Emit
-from orchestrator.pipeline.job import Completed
 from orchestrator.pipeline.manifest import with_lab
-from orchestrator.pipeline.model import Scoring
-from orchestrator.pipeline.scoring import diagnose
 from orchestrator.results.files import StorageError, file_name
 from orchestrator.results.folder import RunFolder, TranscriptLog
 from orchestrator.results.model import Entry, Manifest, Trial, TrialKey

@@ -6,11 +6,11 @@ from functools import partial
 
 import structlog
 
-from orchestrator.pipeline import ground_truth, harvesting
-from orchestrator.pipeline.environment import IDLING, warn_of_dropped_lines
+from orchestrator.episode.environment import IDLING, warn_of_dropped_lines
+from orchestrator.episode.job import Completed
+from orchestrator.pipeline import ground_truth
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import WorkerLostError
-from orchestrator.pipeline.job import Completed
 from orchestrator.pipeline.manifest import describe_run
 from orchestrator.pipeline.plan import Plan, Planned
 from orchestrator.pipeline.progress import Progress
@@ -38,9 +38,6 @@ def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
                 progress.ended(recorder.save(completed, planned.job.task, pipeline))
 
             pool.each(complete, due)
-        if pipeline.harvest:
-            finds = harvesting.find(folder.stored)
-            harvesting.harvest(finds, pool, pipeline.lab, folder.path / harvesting.COPIES)
 
 
 def _attempt(planned: Planned, recorder: Recorder, pool: Pool, booting: threading.Semaphore) -> Completed:

@@ -4,9 +4,9 @@ import json
 import tempfile
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -15,17 +15,18 @@ from pydantic import TypeAdapter
 
 from orchestrator.agents.create import create
 from orchestrator.agents.protocol import Assignment, Outcome
+from orchestrator.agents.specs import AgentSpec
 from orchestrator.ani.approval import Approver, ask_at_terminal
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.session import Ani
+from orchestrator.episode import events
+from orchestrator.episode.environment import Environment, open_environment
+from orchestrator.episode.job import Completed, Job
 from orchestrator.errors import InputError, NetConfBenchError
 from orchestrator.evaluation.testcases import Evaluation
 from orchestrator.lab.protocol import LabDescription
-from orchestrator.pipeline import events
-from orchestrator.pipeline.environment import Environment, open_environment
 from orchestrator.pipeline.executors.protocol import Emit
-from orchestrator.pipeline.job import Completed, Contestant, Job
 from orchestrator.results.folder import now
 from orchestrator.results.model import Artefacts, Entry, Reasoning, Trial
 
@@ -35,6 +36,18 @@ _APPLIED = "applied-commands"
 Act = Callable[[Environment, Assignment], Outcome]
 
 log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A pipeline's agent, as a worker needs it."""
+
+    spec: AgentSpec
+    folder: Path
+    # For a worker on another machine: the files of that folder which the agent reads, with their modes.
+    files: Mapping[str, tuple[int, bytes]] | None = field(default=None, repr=False)
+    # Where a person answers requests for approval.
+    terminal: str | None = None
 
 
 def run_trial(job: Job, act: Act, emit: Emit, approver: Approver = ask_at_terminal) -> Completed:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import psutil
 import yaml
 
+from orchestrator.curation import harvesting
 from orchestrator.pipeline import runner
 from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
@@ -84,6 +85,8 @@ def run(path, out, selection=None, pool=None):
     plan = make_plan(source, selection or Selection())
     with pool or open_pool(source.pipeline.executor, source.pipeline.lab) as pool, RunFolder(out) as folder:
         runner.execute(plan, folder, pool)
+        if source.pipeline.harvest:
+            harvesting.harvest_run(folder, pool, source.pipeline.lab)
         return folder.stored.results
 
 

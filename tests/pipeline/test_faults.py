@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from orchestrator.agents.create import create
-from orchestrator.pipeline import events as event_log
+from orchestrator.episode import events as event_log
 from orchestrator.pipeline.executors.local import LocalExecutor
 from orchestrator.pipeline.executors.pool import ATTEMPTS, Pool
 from orchestrator.pipeline.model import load_pipeline

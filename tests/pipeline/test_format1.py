@@ -6,9 +6,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from orchestrator.curation.rescoring import Options, rescore
 from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
-from orchestrator.pipeline.rescoring import Options, rescore
 from orchestrator.pipeline.schemas import schema
 from orchestrator.results.report import write_report
 from orchestrator.results.stored import open_run

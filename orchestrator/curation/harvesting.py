@@ -7,16 +7,18 @@ from pathlib import Path
 
 import structlog
 
+from orchestrator.episode import events
+from orchestrator.episode.environment import open_environment
 from orchestrator.errors import NetConfBenchError
 from orchestrator.evaluation import harvest as rules
 from orchestrator.evaluation.harvest import Candidate
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline import events, ground_truth
-from orchestrator.pipeline.environment import open_environment
+from orchestrator.pipeline import ground_truth
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import Emit
 from orchestrator.pipeline.recorder import about
 from orchestrator.pipeline.trial import applied_commands
+from orchestrator.results.folder import RunFolder
 from orchestrator.results.model import Trial
 from orchestrator.results.stored import StoredRun
 from orchestrator.task.catalog import Entry
@@ -89,6 +91,13 @@ def harvest(finds: Sequence[Find], pool: Pool, lab: LabSettings, copies: Path) -
         except NetConfBenchError as error:
             fail(each, error)
     return len(failures)
+
+
+def harvest_run(folder: RunFolder, pool: Pool, lab: LabSettings) -> None:
+    """As the last stage of a run, with its warnings among the run's events."""
+    stored = folder.stored
+    with events.sent_to(events.EventFile(folder.events), run=stored.results.manifest.id):
+        harvest(find(stored), pool, lab, folder.path / COPIES)
 
 
 def _entry(run: StoredRun, name: str) -> Entry | None:

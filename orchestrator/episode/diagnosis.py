@@ -3,9 +3,9 @@
 import threading
 from dataclasses import asdict
 
+from orchestrator.episode.conditions import Scoring
 from orchestrator.evaluation import embedding
 from orchestrator.evaluation.reasoning import score_reasoning
-from orchestrator.pipeline.model import Scoring
 from orchestrator.results.model import Artefacts, CommandDiff, Scores, Trial
 from orchestrator.task.model import Task
 

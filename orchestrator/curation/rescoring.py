@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from orchestrator.episode import diagnosis, events
+from orchestrator.episode.conditions import Scoring
+from orchestrator.episode.environment import open_environment
+from orchestrator.episode.job import Completed, task_hash
 from orchestrator.errors import InputError, LabError, NetConfBenchError
 from orchestrator.evaluation.applying import apply
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline import events, ground_truth, manifest, scoring
-from orchestrator.pipeline.environment import open_environment
+from orchestrator.pipeline import ground_truth, manifest
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import Emit
-from orchestrator.pipeline.job import Completed, task_hash
-from orchestrator.pipeline.model import ExecutorSettings, Scoring
+from orchestrator.pipeline.model import ExecutorSettings
 from orchestrator.pipeline.progress import Progress
 from orchestrator.pipeline.recorder import Recorder, about, recording
 from orchestrator.pipeline.trial import applied_commands, verdicts
@@ -45,7 +47,7 @@ def rescore(run: StoredRun, out: Path, options: Options) -> Results:
     entries = {name: _entry(run, name, options) for name in dict.fromkeys(trial.task for trial in trials)}
     samples = {_version(trial): trial for trial in trials if trial.scores}
     tasks = {key: _task(run, trial, entries[trial.task], options) for key, trial in samples.items()}
-    scoring.require(settings)
+    diagnosis.require(settings)
     lab = LabSettings(clock="real" if run.results.manifest.lab.clock == "real" else "fast")
     if options.replay:
         requirements.require(lab)

@@ -16,14 +16,15 @@ from orchestrator.ani.approval import Approval
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.session import Ani
 from orchestrator.ani.ssh import serve_ssh
+from orchestrator.episode import diagnosis, events
+from orchestrator.episode.conditions import Conditions, open_budget
+from orchestrator.episode.environment import Environment, open_environment, warn_of_dropped_lines
+from orchestrator.episode.job import Job
 from orchestrator.errors import InputError, LabError
 from orchestrator.evaluation import interface
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline import events, ground_truth, manifest, scoring
-from orchestrator.pipeline.environment import Environment, open_environment, warn_of_dropped_lines
-from orchestrator.pipeline.job import Job
-from orchestrator.pipeline.model import Conditions, open_budget
+from orchestrator.pipeline import ground_truth, manifest
 from orchestrator.pipeline.recorder import REPORT, new_folder, recording
 from orchestrator.pipeline.trial import run_trial
 from orchestrator.results.folder import RunFolder
@@ -76,7 +77,7 @@ def host(job: Job, face: Face) -> None:
 
 def host_and_score(job: Job, face: Face, out: Path | None) -> None:
     """Add the trial to the run in `out`, as a further repeat if the agent has tried the task there before."""
-    scoring.require(job.conditions)
+    diagnosis.require(job.conditions)
     out = out or new_folder(job.key.agent)
     agent = AgentInfo(name=job.key.agent, kind="outside")
     with ExitStack() as lasting, RunFolder(out) as folder:

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
+from orchestrator.curation.rescoring import Options, rescore
 from orchestrator.errors import InputError
 from orchestrator.evaluation.embedding import EmbeddingSettings, weights_hash
-from orchestrator.pipeline.rescoring import Options, rescore
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import NOOP, netconfbench, run, scripted, task, verdicts, write_pipeline
 

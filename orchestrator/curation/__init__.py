@@ -1,0 +1,1 @@
+"""What is done with stored runs: rescoring, merging, and harvesting their solutions."""

@@ -1,0 +1,1 @@
+"""One agent on one live network: the episode that every door opens."""
