@@ -43,6 +43,14 @@ class Journal:
 
     def note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
         """`prompt` is the one that the line was typed at."""
+        self._note_write(device, prompt, line, reply)
+        for _, earlier, message in reply.taken_back:
+            self.unsupported.append(Rejected(device, earlier.strip(), message))
+            lines = self.applied.get(device, [])
+            if earlier in lines:
+                del lines[-1 - lines[::-1].index(earlier)]
+
+    def _note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
         self.note_failure(device, line, reply)
         before, after = mode(prompt), mode(reply.prompt)
         typed: list[str] = []

@@ -68,6 +68,8 @@ class Network:
                 results.append(result)
             if not paste.finish():
                 results[-1] = failed(commands[-1], "syntax", "a banner is not closed, and was dropped")
+            for place, message in paste.taken_back.items():
+                results[place] = failed(commands[place], "unsupported", message)
         return {"results": results}
 
     def execute_validation(self, device: str, command: str) -> Json:

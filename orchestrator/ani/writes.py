@@ -79,9 +79,15 @@ class Paste:
         self._connect = connect
         self._journal = journal
         self._terminal = connect(device)
-        self._terminal.send("configure terminal")
+        self._commands = 0
+        # For each line that the terminal has been sent, the place of its command.
+        self._places: list[int] = []
+        # Why the command at a place was refused, once it came to take effect.
+        self.taken_back: dict[int, str] = {}
+        self._type("configure terminal")
 
     def send(self, command: str) -> Json:
+        self._commands += 1
         replies = [self._send_line(line) for line in lines_of(command)]
         for reply in replies:
             if reply.error:
@@ -94,6 +100,8 @@ class Paste:
         for _ in range(3):
             if mode(self._terminal.prompt) == TEXT:
                 self._send_line("")
+        if mode(self._terminal.prompt) not in (EXEC, TEXT):
+            self._send_line("end")
         return mode(self._terminal.prompt) != TEXT
 
     def close(self) -> None:
@@ -105,11 +113,17 @@ class Paste:
             if abbreviates(line, "enable", 2):
                 return Reply("", prompt)
             if starts_configuring(line):
-                self._terminal.send("end")
-                return Reply("", self._terminal.send("configure terminal").prompt)
-        reply = self._terminal.send(line)
+                self._send_line("end")
+                return Reply("", self._type("configure terminal").prompt)
+        reply = self._type(line)
         self._journal.note_write(self._device, prompt, line, reply)
         if reply.closed:
             self._terminal.close()
-            self._terminal = self._connect(self._device)
+            self._terminal, self._places = self._connect(self._device), []
+        return reply
+
+    def _type(self, line: str) -> Reply:
+        self._places.append(self._commands - 1)
+        reply = self._terminal.send(line)
+        self.taken_back |= {self._places[number]: message for number, _, message in reply.taken_back}
         return reply

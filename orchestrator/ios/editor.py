@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from orchestrator.ios.command import GLOBAL, OPAQUE, Command, Parsed, Rejected, Unsupported, Verdict
 from orchestrator.ios.edit import Edit, Form
@@ -20,6 +21,8 @@ class Outcome:
     verdict: Verdict = "implemented"
     message: str = ""
     immediate: bool = False
+    # Makes the line's edit again in another tree, or raises Rejected. None if it made none.
+    redo: Callable[[Config], object] | None = field(default=None, compare=False)
 
     @property
     def failed(self) -> bool:
@@ -94,21 +97,25 @@ class Editor:
         return len(self._frames) > 1 and any(word == mode.footer for mode in grammar().modes.values())
 
     def _drop_removed_blocks(self) -> None:
-        """Another session may have removed a block that this one has open."""
+        """The tree may have been replaced, or another session may have removed an open block."""
         for depth, frame in enumerate(self._frames):
             tops = (path[0] for path in frame.paths if path)
             if any(self.config.entries.get(top.key) is not top for top in tops):
-                del self._frames[depth:]
-                return
+                try:
+                    frame.paths = [_found_in(self.config, path) for path in frame.paths]
+                except Rejected:
+                    del self._frames[depth:]
+                    return
 
     def _continue_banner(self, line: str | None) -> Outcome:
         assert self.banner
         if line is not None:
             self.banner.add(line)
         if self.banner.closed:
-            self.banner.store(self.config)
-            self.banner = None
-        elif line is None:
+            draft, self.banner = self.banner, None
+            draft.store(self.config)
+            return Outcome("inert", redo=draft.store)
+        if line is None:
             return Outcome("inert", f"Enter TEXT message.  End with the character '{self.banner.delimiter}'.")
         return Outcome("inert")
 
@@ -123,9 +130,19 @@ class Editor:
                     self._frames.pop()
                     raise
         frame.indented |= depth > 0
-        for path in frame.paths:
-            opaque.store(path[-1], line.strip(), depth, frame.seen)
-        return frame.outcome
+        paths, text = frame.paths, line.strip()
+        if not paths:
+            return frame.outcome
+        seen = frame.seen[text]
+        for path in paths:
+            opaque.store(path[-1], text, depth, frame.seen)
+
+        def redo(config: Config) -> None:
+            again = Counter({text: seen})
+            for path in paths:
+                opaque.store(_found_in(config, path)[-1], text, depth, again)
+
+        return replace(frame.outcome, redo=redo)
 
     def _dispatch(self, line: str) -> Outcome:
         """As on IOS, a line that the mode does not know is offered to the modes around it."""
@@ -169,12 +186,27 @@ class Editor:
         del self._frames[depth + 1 :]
         if command.enters and opened:
             self._frames.append(_Frame(command.enters, opened, indent))
-        return Outcome(command.verdict, "\n".join(edits[0].messages), command.immediate)
+
+        def redo(config: Config) -> None:
+            for edit in edits:
+                Edit(config, _found_in(config, edit.path), edit.mode, form).apply(parsed)
+
+        return Outcome(command.verdict, "\n".join(edits[0].messages), command.immediate, redo)
 
     def _refuse_block(self, depth: int, command: Command, form: Form, indent: int, why: Rejected) -> None:
         """The lines of a refused block must not land in the block that was open before it."""
         if command.enters and form == "yes":
             self._frames[depth + 1 :] = [_Frame(OPAQUE, [], indent, Outcome("unsupported", str(why)))]
+
+
+def _found_in(config: Config, path: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """The same blocks in another tree."""
+    found: list[Entry] = []
+    for block in path:
+        if (twin := (found[-1] if found else config).entries.get(block.key)) is None:
+            raise Rejected(f"% There is no `{block.text}`")
+        found.append(twin)
+    return tuple(found)
 
 
 def _indent(line: str) -> int:

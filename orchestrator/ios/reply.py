@@ -1,5 +1,6 @@
 """What a device answers to one line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -14,6 +15,9 @@ class Reply:
     error: Failure | None = None
     # The line ended the session, as `exit` does in exec mode.
     closed: bool = False
+    # Earlier lines that were refused when they came to take effect: how many lines the session had been
+    # sent before each, the line, and the message. `output` starts with the same news.
+    taken_back: Sequence[tuple[int, str, str]] = ()
 
 
 class Terminal(Protocol):

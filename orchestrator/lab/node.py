@@ -19,6 +19,7 @@ from orchestrator.lab.kernel import Kernel
 from orchestrator.lab.settling import Sample
 from orchestrator.lab.usage import Usage
 from orchestrator.router.device import Router
+from orchestrator.router.faults import Fault
 from orchestrator.router.features.files import store
 from orchestrator.router.system import System
 from orchestrator.router.traffic.service import Traffic
@@ -29,6 +30,7 @@ class Node:
     """Each public method is one of the service, and `traffic.NAME` is one of Traffic."""
 
     def __init__(self, name: str, ports: Mapping[str, str | None], system: System, host: bool) -> None:
+        self.name = name
         self._ports = dict(ports)
         self._router = Router(name, ports, system, host)
         self._traffic = Traffic(system)
@@ -97,7 +99,7 @@ class Node:
     def sample(self) -> Sample:
         frr = self._router.frr
         with self._router.lock:
-            self._router.check()
+            self._router.step()
             state = hashlib.sha256(self._router.fingerprint().encode()).hexdigest()
             running = [timer for daemon in frr.running for timer in timers.read(frr, daemon)]
         with self._kernel_lock:
@@ -108,5 +110,5 @@ class Node:
     def usage(self) -> tuple[float, int]:
         return self._usage.read()
 
-    def check(self) -> None:
-        self._router.check()
+    def check(self) -> list[Fault]:
+        return self._router.check()

@@ -30,7 +30,11 @@ class DeviceStatus:
 
 @dataclass(frozen=True)
 class Restart:
-    """A routing daemon died, and was started again from the config."""
+    """A routing daemon died, and was started again from the config.
+
+    `daemon` is `config` where the router went on without a setting that was refused through no typed line,
+    and `command line` where a command failed inside the router.
+    """
 
     device: str
     daemon: str
@@ -62,7 +66,7 @@ class Lab(Protocol):
         """Plug or pull a cable. Both ends see it."""
 
     def settle(self) -> bool:
-        """Let the protocols converge. False if they had not by the cap. Cheap when nothing has changed."""
+        """Let the protocols converge. False if they had not by a cap. Cheap when nothing has changed."""
 
     def wait(self, seconds: float) -> None:
         """Let that much lab time pass."""
@@ -71,7 +75,7 @@ class Lab(Protocol):
         """Lab time, in seconds since boot."""
 
     def check(self) -> None:
-        """Raise LabError if any part of the lab has died."""
+        """Restart the daemons that have died. Raise LabError if any other part of the lab has."""
 
     def restarts(self) -> list[Restart]:
         """Since boot."""

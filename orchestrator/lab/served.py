@@ -10,7 +10,7 @@ from typing import Any
 from orchestrator.errors import InputError, LabError
 from orchestrator.ios.guard import refusal
 from orchestrator.ios.reply import Reply, Terminal
-from orchestrator.lab.protocol import DeviceStatus, Lab
+from orchestrator.lab.protocol import DeviceStatus, Lab, Restart
 from orchestrator.task.model import Link, Topology
 from orchestrator.task.topology import unknown_node
 
@@ -24,6 +24,7 @@ class ServedLab(Lab):
         # Cleared before settling and set after a change, so that a change made meanwhile is not missed.
         self._changed = True
         self._settled = False
+        self._restarts = 0
 
     @abstractmethod
     def _call(self, device: str, method: str, params: dict[str, Any]) -> Any: ...
@@ -36,6 +37,18 @@ class ServedLab(Lab):
 
     @abstractmethod
     def _wait(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    def _check(self) -> list[Restart]: ...
+
+    def check(self) -> None:
+        self.restarts()
+
+    def restarts(self) -> list[Restart]:
+        found = self._check()
+        if len(found) > self._restarts:
+            self._restarts, self._changed = len(found), True
+        return found
 
     def call(self, device: str, method: str, /, **params: Any) -> Any:
         if device not in self._topology.nodes:
@@ -70,15 +83,15 @@ class ServedLab(Lab):
 
     def settle(self) -> bool:
         with self._settling:
+            self.check()
             if self._changed:
                 self._changed = False
                 try:
                     self._settled = self._settle()
+                    self._restarts = len(self._check())
                 except BaseException:
                     self._changed = True
                     raise
-            else:
-                self.check()
             return self._settled
 
     def wait(self, seconds: float) -> None:

@@ -5,12 +5,15 @@ network has settled when its state stands still, and every timer that ran at the
 fired or been restarted. That needs no knowledge of a protocol, and honours timers that an agent sets.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 # All in lab time. The cap has room for the slowest default: RIP's timeout and garbage collection.
 CAP_SECONDS = 600.0
+# Daemons that have had work in hand at every look for this long will never be done.
+_RESTLESS_SECONDS = 120.0
 _QUIET_SECONDS = 10.0
 _QUIET_WITHOUT_TIMERS = 0.25
 # How far off a timer may be and still be waited for, in each of two rounds. Beyond the first are refreshes
@@ -51,6 +54,7 @@ class _Snapshot:
     # Seconds left, by device and name.
     timers: dict[tuple[int, str], list[float]]
     busy: bool
+    idle: bool
 
     def shares_a_timer_with(self, earlier: "_Snapshot", horizon: float) -> bool:
         """Timers have no identity but their name and when they are due, as closely as we can tell."""
@@ -64,14 +68,15 @@ class _Snapshot:
         )
 
 
-def settle(clock: Clock, sample: Callable[[], Sequence[Sample]]) -> bool:
-    """Let lab time pass until the devices have converged. False if they had not by the cap."""
-    give_up = clock.now() + CAP_SECONDS
-    changed = watched = latest = _snapshot(clock, sample)
+def settle(clock: Clock, sample: Callable[[], Sequence[Sample]], real_seconds: float = CAP_SECONDS) -> bool:
+    """Let lab time pass until the devices have converged. False if they had not by a cap."""
+    give_up, deadline = clock.now() + CAP_SECONDS, time.monotonic() + real_seconds
+    changed = watched = latest = rested = _snapshot(clock, sample)
     horizons = list(_HORIZONS)
-    while clock.now() < give_up:
+    while clock.now() < min(give_up, rested.end + _RESTLESS_SECONDS) and time.monotonic() < deadline:
         clock.wait(clock.step if latest.timers else _QUIET_WITHOUT_TIMERS)
         latest = _snapshot(clock, sample)
+        rested = latest if latest.idle else rested
         if latest.busy or latest.states != changed.states:
             changed, watched, horizons = latest, latest, list(_HORIZONS)
             continue
@@ -92,4 +97,4 @@ def _snapshot(clock: Clock, sample: Callable[[], Sequence[Sample]]) -> _Snapshot
         for name, left in each.timers:
             timers.setdefault((device, name), []).append(left)
     busy = not idle or any(each.busy for each in samples)
-    return _Snapshot(start, clock.now(), tuple(each.state for each in samples), timers, busy)
+    return _Snapshot(start, clock.now(), tuple(each.state for each in samples), timers, busy, idle)

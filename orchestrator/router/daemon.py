@@ -1,6 +1,9 @@
 """One FRR daemon, and its command socket."""
 
+import contextlib
+import os
 import re
+import signal
 import socket
 import subprocess
 import threading
@@ -9,6 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from orchestrator.errors import LabError
+from orchestrator.router.faults import Died
 from orchestrator.router.system import System, safe_name
 
 FRR_FOLDERS = (Path("/usr/lib/frr"), Path("/usr/libexec/frr"))
@@ -16,6 +20,8 @@ FRR_FOLDERS = (Path("/usr/lib/frr"), Path("/usr/libexec/frr"))
 BEGIN, COMMIT = "XFRR_start_configuration", "XFRR_end_configuration"
 _ANSWER_SECONDS = 120
 _STOP_SECONDS = 5
+_MOST_LOG_BYTES = 1 << 20
+_LAST_WORDS = re.compile(r"(?:Received signal|\S+:\d+: \w+\(\): assertion).*")
 # By FRR 10, these read no config file, and take their configuration from mgmtd alone.
 _MANAGED = ("zebra", "staticd", "ripd", "ripngd")
 
@@ -40,9 +46,12 @@ class Daemon:
         self._path, self._log = home / f"{name}.vty", home / f"{name}.log"
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
+        self._mute = False
         self._path.unlink(missing_ok=True)
+        self._log.unlink(missing_ok=True)
         argv = [str(_program(name)), "-u", "root", "-g", "root", "-P", "0", *options]
         argv += ["--vty_socket", str(home), "-i", f"{home}/{name}.pid", "-z", f"{folder}/zserv.api"]
+        argv += ["--log", "stdout", "--log-level", "errors"]
         # Daemons size their poll arrays by the descriptor limit, which may be a million.
         self.process = system.spawn([*argv, "--limit-fds", "2048"], self._log)
 
@@ -56,14 +65,21 @@ class Daemon:
                     self._socket = self._connect()
                     self._exchange(self._socket, "enable")
                 return self._exchange(self._socket, command)
-            except OSError as error:
-                raise LabError(
-                    f"{self.name} does not answer `{command}`: {error}{self._last_words()}"
-                ) from error
+            except OSError:
+                # One that crashes closes its socket first.
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self.process.wait(_STOP_SECONDS)
+                self._mute = self._mute or self.process.returncode is None
+                self.stop(gracefully=False)
+                raise Died(self._cause()) from None
 
     def check(self) -> None:
-        if (status := self.process.poll()) is not None:
-            raise LabError(f"{self.name} has died (status {status}){self._last_words()}")
+        if self.process.poll() is not None:
+            raise Died(self._cause())
+
+    def trim_log(self) -> None:
+        if self._log.stat().st_size > _MOST_LOG_BYTES:
+            os.truncate(self._log, 0)
 
     def stop(self, *, gracefully: bool) -> None:
         """A graceful stop lets the daemon tell its neighbours."""
@@ -102,11 +118,17 @@ class Daemon:
             reply += chunk
         return reply[-1] == 0, reply[:-4].decode(errors="replace")
 
-    def _last_words(self) -> str:
-        text = self._log.read_text(errors="replace") if self._log.exists() else ""
+    def _cause(self) -> str:
+        status = self.process.returncode
+        if self._mute:
+            return f"{self.name} stopped answering"
+        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        if status == -signal.SIGKILL:
+            return f"{self.name} {how}"
         # A crash is followed by pages on the daemon's memory.
-        text = text.partition("core_handler:")[0].strip()[-500:]
-        return f": {text}" if text else ""
+        text = self._log.read_text(errors="replace").partition("core_handler:")[0].strip()
+        words = found[0] if (found := _LAST_WORDS.search(text)) else text.rpartition("\n")[2]
+        return f"{self.name} {how}: {words[:300]}" if words else f"{self.name} {how}"
 
 
 def _not_locked(taken: bool, output: str) -> bool:
@@ -161,6 +183,6 @@ class _ManagedDaemon(Daemon):
         while not wanted(*(answer := self._manager.send(command))):
             self.check()
             if time.monotonic() > deadline:
-                raise LabError(f"{self.name} and mgmtd never finished their greeting: {answer[1].strip()}")
+                raise Died(f"{self.name} and mgmtd never finished their greeting: {answer[1].strip()}")
             time.sleep(0.004)
         return answer

@@ -3,16 +3,19 @@
 import json
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from orchestrator.errors import LabError
 from orchestrator.ios.features.system import BOOTSTRAP, HOSTNAME, IP_ROUTING
 from orchestrator.ios.text import Line, Loaded, apply_commands, load_config
 from orchestrator.ios.tree import Config
+from orchestrator.router.faults import Fault, Refused
 from orchestrator.router.feature import Feature, feature_classes
-from orchestrator.router.frr import Frr
+from orchestrator.router.frr import Frr, Setting
 from orchestrator.router.links import Links
+from orchestrator.router.pending import Change, sort_out
 from orchestrator.router.rib import forwarding_state
 from orchestrator.router.session import Session
 from orchestrator.router.system import System
@@ -33,11 +36,15 @@ class Router:
         self.config = load_config("", ports).config
         self.startup_config = ""
         self.files: dict[str, bytes] = {}
-        self.frr = Frr(system)
+        self.faults: list[Fault] = []
+        self.frr = Frr(system, self.faults)
         self.links = Links(name, ports, system, self.frr)
         self.features = {kind: kind(self) for kind in feature_classes()}
         self._stale = True
-        self._fault: LabError | None = None
+        self._pending: list[Change] = []
+        # The last config that took effect, and what is refused of it through no line's fault.
+        self._good = self.config.copy()
+        self._standing: set[str] = set()
 
     @property
     def hostname(self) -> str:
@@ -55,7 +62,10 @@ class Router:
         """Start from this config. Lines that fail are left out, as at IOS's boot, and returned."""
         with self.lock:
             config, lines = self.load(text)
-            self.replace(config)
+            self._install(config)
+            if refusals := self._apply():
+                raise LabError(f"{self.name}: {refusals[0]}")
+            self._good = self.config.copy()
             self.startup_config = self.config.render()
         return [line for line in lines if line.failed]
 
@@ -65,12 +75,16 @@ class Router:
         apply_commands(loaded.config, BOOTSTRAP)
         return loaded
 
-    def replace(self, config: Config) -> None:
+    def replace(self, config: Config) -> str | None:
+        """All or nothing. Returns why it was refused, if it was."""
         with self.lock:
-            # In place, since open sessions hold the tree.
-            self.config.entries, self.config.notes = config.entries, config.notes
-            self.changed()
             self.sync()
+            self._install(config)
+            if why := self._new_refusal():
+                self._install(self._good.copy())
+                self._reconcile()
+            self._good = self.config.copy()
+            return why
 
     def terminal(self) -> Session:
         return Session(self)
@@ -79,35 +93,77 @@ class Router:
         with self.lock:
             return self.config.render()
 
-    def changed(self) -> None:
+    def changed(self, change: Change | None = None) -> None:
         """Note that the config tree was edited. The effect waits for `sync`, so a batch costs one."""
         self._stale = True
+        self._pending += [change] if change else []
 
     def sync(self) -> None:
+        """Bring the daemons and the kernel in line. A line that they refuse is taken back."""
         with self.lock:
-            if self._fault:
-                raise self._fault
-            if not self.links.carrier_changed() and not self._stale:
-                return
-            try:
-                self._apply()
-            except LabError as error:
-                # The router is now half way between two configs, and nothing that it shows can be trusted.
-                self._fault = LabError(f"{self.name}: {error}")
-                raise self._fault from error
-            self._stale = False
+            if self.frr.revive() or self.links.carrier_changed():
+                self._stale = True
+            if changes := self._pending:
+                self._pending = []
+                if self._new_refusal():
+                    self._install(sort_out(self._good, changes, self._try))
+                self._good = self.config.copy()
+            if self._stale:
+                self._reconcile()
 
-    def _apply(self) -> None:
-        features = self.features.values()
-        self.links.apply(self.config, self.routes_packets)
-        for feature in features:
-            feature.apply()
-        settings = (
-            [each for feature in features for each in feature.settings()] if self.routes_packets else []
-        )
-        daemons = self.frr.apply(settings)
-        for feature in features:
-            feature.configured(daemons)
+    def step(self) -> None:
+        """One turn of the control loop: `sync`, and then follow what the routes have become."""
+        with self.lock:
+            self.sync()
+            refusals: list[str] = []
+            for feature in self.features.values():
+                with _noting(refusals):
+                    self._stale |= feature.follow()
+            self._stand(refusals)
+            self.sync()
+
+    def _install(self, config: Config) -> None:
+        # In place, since open sessions hold the tree.
+        self.config.entries, self.config.notes = config.entries, config.notes
+        self._stale = True
+
+    def _try(self, config: Config) -> str | None:
+        self._install(config)
+        return self._new_refusal()
+
+    def _new_refusal(self) -> str | None:
+        return next((each for each in self._apply() if each not in self._standing), None)
+
+    def _reconcile(self) -> None:
+        refusals = self._apply()
+        self._stand(refusals)
+        self._standing = set(refusals)
+
+    def _stand(self, refusals: list[str]) -> None:
+        self.faults += [fault for each in refusals if (fault := Fault("config", each)) not in self.faults]
+
+    def _apply(self) -> list[str]:
+        """Does all that can be done, and returns why the rest could not."""
+        refusals: list[str] = []
+        settings: list[Setting] = []
+
+        def each(action: Callable[[Feature], None]) -> None:
+            for feature in self.features.values():
+                with _noting(refusals):
+                    action(feature)
+
+        with _noting(refusals):
+            self.links.apply(self.config, self.routes_packets)
+        each(lambda feature: feature.apply())
+        planned = len(refusals)
+        if self.routes_packets:
+            each(lambda feature: settings.extend(feature.settings()))
+        # Half a plan would take down what the config still wants.
+        if len(refusals) == planned:
+            daemons = self.frr.apply(settings)
+            each(lambda feature: feature.configured(daemons))
+        self._stale = False
+        return [*refusals, *self.frr.refusals]
 
     def set_cable(self, interface: str, plugged: bool) -> None:
         with self.lock:
@@ -115,20 +171,17 @@ class Router:
             self.changed()
             self.sync()
 
-    def check(self) -> None:
-        if self._fault:
-            raise self._fault
-        try:
-            with self.lock:
-                self.frr.check()
-        except LabError as error:
-            raise LabError(f"{self.name}: {error}") from None
+    def check(self) -> list[Fault]:
+        """Start again the daemons that have died. Returns the faults since boot."""
+        with self.lock:
+            self._stale |= self.frr.revive()
+            return list(self.faults)
 
     def fingerprint(self) -> str:
         with self.lock:
-            self.sync()
             states = [feature.fingerprint() for feature in self.features.values()]
-            return json.dumps([self.links.carriers, forwarding_state(self), states], sort_keys=True)
+            own = [len(self.faults), self.links.carriers, forwarding_state(self)]
+            return json.dumps([own, states], sort_keys=True)
 
     def close(self) -> None:
         with self.lock:
@@ -136,3 +189,16 @@ class Router:
                 feature.close()
             self.frr.close()
             self.links.close()
+
+
+@contextmanager
+def _noting(refusals: list[str]) -> Iterator[None]:
+    """A config that trips up our own code must not end the lab either."""
+    try:
+        yield
+    except Refused as error:
+        refusals.append(str(error))
+    except LabError:
+        raise
+    except Exception as error:
+        refusals.append(f"the router failed with {error!r}")

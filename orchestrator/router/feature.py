@@ -49,6 +49,10 @@ class Feature:
     def clear_counters(self, names: list[str] | None) -> None:
         """For `clear counters`, on these interfaces or on the whole device."""
 
+    def follow(self) -> bool:
+        """Keep up with the routes, as the lab settles. True if the settings must be worked out again."""
+        return False
+
     def fingerprint(self) -> object:
         """Protocol state, fit for JSON, that stands still once the network has settled."""
         return None

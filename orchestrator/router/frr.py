@@ -1,16 +1,19 @@
 """Keeps a node's FRR daemons, and their configuration, in line with what the features ask for."""
 
+import contextlib
 import itertools
 import json
 import re
 import socket
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.errors import LabError
 from orchestrator.router.daemon import BEGIN, COMMIT, Daemon, start
+from orchestrator.router.faults import Died, Fault
 from orchestrator.router.system import System
 
 ZEBRA = "zebra"
@@ -19,6 +22,8 @@ RESTART = "restart"
 # Lines that come by the thousand.
 _BULK = re.compile(r"(no )?ip(v6)? (route|prefix-list) ")
 _LEARNING_SECONDS = 120
+# A daemon that dies this often under one configuration stays down until it gets another.
+_MOST_DEATHS = 3
 
 
 @dataclass(frozen=True)
@@ -47,20 +52,16 @@ class Setting:
         return self.line.removeprefix("no ") if self.line.startswith("no ") else f"no {self.line}"
 
 
-class _NotTaken(LabError):
-    """A daemon refused a line."""
-
-
 _Line = tuple[tuple[str, ...], str]
 
 
-def _changes(old: list[Setting], wanted: list[Setting]) -> list[_Line]:
-    """The commands, each with its context, that lead from one configuration to another."""
+def _changes(old: list[Setting], wanted: list[Setting]) -> list[_Line] | None:
+    """The commands, each with its context, from one configuration to another. None if it takes a restart."""
     kept = set(old) & set(wanted)
     gone = [setting for setting in reversed(old) if setting not in kept]
     new = [setting for setting in wanted if setting not in kept]
     if old and any(setting.undo == RESTART for setting in gone + new):
-        raise _NotTaken("the daemon must restart")
+        return None
     blocks_gone = {(*setting.context, setting.line) for setting in gone}
     overwritten = {(setting.context, setting.slot, setting.basis) for setting in new if setting.slot}
     undo = [
@@ -93,10 +94,18 @@ def _batched(lines: list[_Line]) -> Iterator[_Line]:
 
 
 class Frr:
-    def __init__(self, system: System) -> None:
-        self._system = system
+    def __init__(self, system: System, faults: list[Fault]) -> None:
+        """Each death of a daemon is added to `faults`."""
+        self._system, self._faults = system, faults
         self._daemons: dict[str, Daemon] = {}
+        # For each daemon that should run: its configuration, and why it lacks some of that.
         self._applied: dict[str, list[Setting]] = {}
+        self._refusals: dict[str, list[str]] = {}
+        self._deaths: Counter[str] = Counter()
+
+    @property
+    def refusals(self) -> list[str]:
+        return [reason for reasons in self._refusals.values() for reason in reasons]
 
     @property
     def running(self) -> list[str]:
@@ -107,8 +116,11 @@ class Frr:
         return {name: daemon.process.pid for name, daemon in self._daemons.items()}
 
     def ask(self, daemon: str, command: str) -> str:
-        """An exec command's output; nothing if the daemon is not configured."""
-        return self._daemons[daemon].send(command)[1] if daemon in self._daemons else ""
+        """An exec command's output; nothing if the daemon does not run."""
+        try:
+            return self._daemons[daemon].send(command)[1] if daemon in self._daemons else ""
+        except Died:
+            return ""
 
     def json(self, daemon: str, command: str) -> Any:
         """The answer to `command json`; an empty object where FRR has nothing to say."""
@@ -121,18 +133,22 @@ class Frr:
         for setting in dict.fromkeys(settings):
             wanted.setdefault(setting.daemon, []).append(setting)
         needed = [name for name, lines in wanted.items() if any(line.starts for line in lines)]
-        for name in [name for name in self._daemons if name not in (*needed, ZEBRA)]:
+        for name in [name for name in self._applied if name not in (*needed, ZEBRA)]:
             self._stop(name)
-        if needed and ZEBRA not in self._daemons:
-            self._start(ZEBRA)
-            # A daemon that misses zebra at its start tries again only seconds later.
-            self.ask(ZEBRA, "show version")
-        for name in needed:
-            if name not in self._daemons:
-                self._start(name)
-        changed = {name for name in self._daemons if self._applied.get(name) != wanted[name]}
-        for name in sorted(changed, key=lambda name: (name != ZEBRA, name)):
-            self._update(name, wanted[name])
+            del self._applied[name], self._refusals[name]
+        kept = {ZEBRA, *needed} if needed or self._applied else set()
+        changed = {name for name in kept if self._applied.get(name) != wanted[name]}
+        afresh = []
+        for name in _in_order(changed):
+            old, self._applied[name] = self._applied.get(name), wanted[name]
+            del self._deaths[name]
+            if name in self._daemons and old is not None and self._update(name, old):
+                continue
+            afresh.append(name)
+            if name == ZEBRA:
+                self._applied |= {each: wanted[each] for each in changed}
+                break
+        self._rebuild(afresh)
         return changed
 
     def introduce(self, devices: Iterable[str]) -> None:
@@ -146,57 +162,103 @@ class Frr:
             # The name alone may be a setting's, or that of a device since deleted.
             with self._system.entered():
                 index = socket.if_nametoindex(device)
-            while f" index {index} " not in self.ask(ZEBRA, f"show interface {device}"):
+            # A zebra that has died reads them all when it is back.
+            while (told := self.ask(ZEBRA, f"show interface {device}")) and f" index {index} " not in told:
                 if time.monotonic() > deadline:
                     raise LabError(f"zebra never learned of the device {device}")
                 time.sleep(0.004)
 
     def restart(self, name: str) -> None:
-        if name in self._daemons:
-            self._reload(name, self._applied[name])
+        if name in self._applied:
+            self._rebuild([name])
 
-    def check(self) -> None:
-        for daemon in list(self._daemons.values()):
-            daemon.check()
+    def revive(self) -> bool:
+        """Start again the daemons that have died. True if there were any."""
+        dead = [name for name in list(self._daemons) if not self._lives(name)]
+        self._rebuild([name for name in dead if self._deaths[name] < _MOST_DEATHS])
+        return bool(dead)
 
     def close(self) -> None:
         while self._daemons:
             self._daemons.popitem()[1].stop(gracefully=False)
 
-    def _start(self, name: str) -> None:
-        self._daemons[name] = start(name, self._system)
+    def _lives(self, name: str) -> bool:
+        try:
+            self._daemons[name].check()
+        except Died as death:
+            self._bury(name, death)
+            return False
+        self._daemons[name].trim_log()
+        return True
+
+    def _bury(self, name: str, death: Died) -> None:
+        self._faults.append(Fault(name, str(death)))
+        self._deaths[name] += 1
+        if daemon := self._daemons.pop(name, None):
+            daemon.stop(gracefully=False)
 
     def _stop(self, name: str) -> None:
-        self._daemons[name].check()
-        self._daemons.pop(name).stop(gracefully=True)
-        self._applied.pop(name, None)
+        if name in self._daemons and self._lives(name):
+            self._daemons.pop(name).stop(gracefully=True)
 
-    def _reload(self, name: str, settings: list[Setting]) -> None:
-        self._stop(name)
-        self._start(name)
-        self._update(name, settings)
-
-    def _update(self, name: str, settings: list[Setting]) -> None:
-        old = self._applied.get(name, [])
+    def _update(self, name: str, old: list[Setting]) -> bool:
+        """False if the daemon must start afresh. It may take from scratch what it refuses on the way."""
+        lines = None if self._refusals[name] else _changes(old, self._applied[name])
         try:
-            self._configure(name, _changes(old, settings))
-        except _NotTaken:
-            # A daemon that takes a configuration from scratch may still refuse the way there.
-            if not old or name == ZEBRA:
-                raise
-            self._reload(name, settings)
-        self._applied[name] = settings
+            return lines is not None and not next(self._configure(name, lines), None)
+        except Died as death:
+            self._bury(name, death)
+            return False
 
-    def _configure(self, name: str, lines: list[_Line]) -> None:
+    def _rebuild(self, names: list[str]) -> None:
+        # What the others have told zebra goes with it.
+        names = _in_order(self._applied if ZEBRA in names else names)
+        for name in reversed(names):
+            self._stop(name)
+        # Side by side. One that dies here is started again below.
+        for name in names:
+            with contextlib.suppress(Died):
+                self._start(name)
+        for name in names:
+            self._fill(name)
+
+    def _start(self, name: str) -> None:
+        self._daemons[name] = start(name, self._system)
+        if name == ZEBRA:
+            # A daemon that misses zebra at its start tries again only seconds later.
+            self._daemons[name].send("show version")
+
+    def _fill(self, name: str) -> None:
+        """Give a new daemon its whole configuration."""
+        while True:
+            try:
+                if name not in self._daemons:
+                    self._start(name)
+                self._refusals[name] = list(self._configure(name, _changes([], self._applied[name]) or []))
+                return
+            except Died as death:
+                self._bury(name, death)
+                if self._deaths[name] >= _MOST_DEATHS:
+                    self._refusals[name] = [f"{name} dies of this config ({death})"]
+                    return
+
+    def _configure(self, name: str, lines: list[_Line]) -> Iterator[str]:
+        """Sends the lines, and says of each that the daemon refuses, why."""
         daemon = self._daemons[name]
         current: tuple[str, ...] | None = None
         for context, line in _batched(lines):
             # From the top each time, since the line before may have opened a block.
             opening = [] if context == current else ["end", "configure terminal", *context]
+            current = context
             for command in (*opening, line):
                 taken, output = daemon.send(command)
                 if not taken:
                     daemon.send("end")
-                    raise _NotTaken(f"{name} refused `{' / '.join((*context, line))}`: {output.strip()}")
-            current = context
+                    current = None
+                    yield f"{name} refused `{command[:100]}`: {' '.join(output.split())[:200]}"
+                    break
         daemon.send("end")
+
+
+def _in_order(daemons: Iterable[str]) -> list[str]:
+    return sorted(daemons, key=lambda name: (name != ZEBRA, name))

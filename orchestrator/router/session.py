@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from orchestrator.ios.command import EXEC, Rejected, Verdict
+from orchestrator.errors import LabError
+from orchestrator.ios.command import EXEC, Rejected, Unsupported, Verdict
 from orchestrator.ios.editor import Editor
 from orchestrator.ios.execline import asks_nothing, parse_exec, starts_configuring, without_do
 from orchestrator.ios.parser import NoMatch, completions
 from orchestrator.ios.reply import Failure, Reply
+from orchestrator.router.faults import Fault
 from orchestrator.router.feature import handlers
 from orchestrator.router.filters import filtered
+from orchestrator.router.pending import Change
 
 if TYPE_CHECKING:
     from orchestrator.router.device import Router
@@ -26,6 +29,8 @@ class Session:
         self.privileged = True
         self.closed = False
         self._question: tuple[str, Callable[[str], str]] | None = None
+        self._sent = 0
+        self._taken_back: list[tuple[int, str, str]] = []
 
     @property
     def prompt(self) -> str:
@@ -48,7 +53,10 @@ class Session:
                 output, verdict = error.printed(prompt), error.verdict
             except Rejected as error:
                 output, verdict = str(error), error.verdict
-            return Reply(output, self.prompt, _FAILURES.get(verdict), self.closed)
+            self._sent += 1
+            taken_back, self._taken_back = tuple(self._taken_back), []
+            output = "\n".join(filter(None, [*(message for *_, message in taken_back), output]))
+            return Reply(output, self.prompt, _FAILURES.get(verdict), self.closed, taken_back)
 
     def close(self) -> None:
         self.closed = True
@@ -74,7 +82,15 @@ class Session:
 
     def _configure(self, editor: Editor, line: str, prompt: str) -> tuple[str, Verdict]:
         outcome = editor.enter(line, prompt)
-        if outcome.verdict == "implemented" and not editor.ended:
+        number = self._sent
+
+        def take_back(why: str) -> None:
+            self._taken_back.append((number, line, str(Unsupported(f"`{line.strip()}`, as {why}"))))
+
+        if outcome.redo:
+            self.router.changed(Change(outcome.redo, take_back))
+        elif len(editor.blocks) > 1:
+            # A line that fails for one interface of a range has changed those before it.
             self.router.changed()
         if editor.ended:
             self.editor = None
@@ -89,7 +105,14 @@ class Session:
         if parsed.command.verdict == "inert":
             return ""
         self.router.sync()
-        output = handlers()[parsed.command](self, parsed.args)
+        try:
+            output = handlers()[parsed.command](self, parsed.args)
+        except (Rejected, LabError):
+            raise
+        except Exception as error:
+            # A config that trips up one command must not end the lab.
+            self.router.faults.append(Fault("command line", f"`{parsed.text}` failed with {error!r}"))
+            raise Unsupported(f"`{parsed.text}` with this config") from error
         return filtered(output, output_filter.args) if output_filter else output
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.errors import LabError
+from orchestrator.router.faults import Refused
 
 _CLONE_NEWNET = 0x40000000
 _LIBC = ctypes.CDLL(None, use_errno=True)
@@ -53,7 +54,7 @@ class System:
         except (OSError, subprocess.TimeoutExpired) as error:
             raise LabError(f"{argv[0]} did not run: {error}") from error
         if check and done.returncode:
-            raise LabError(f"`{' '.join(argv)}` failed: {done.stderr.strip()[:1000]}")
+            raise Refused(f"`{' '.join(argv)}` failed: {done.stderr.strip()[:1000]}")
         return done.stdout
 
     def batch(self, tool: str, commands: Sequence[str]) -> None:
@@ -61,9 +62,9 @@ class System:
         if commands:
             try:
                 self.run([tool, "-batch", "-"], "\n".join(commands) + "\n")
-            except LabError as error:
+            except Refused as error:
                 at = re.search(r"Command failed -:(\d+)", str(error))
-                raise LabError(f"{error} ({commands[int(at[1]) - 1]})" if at else str(error)) from None
+                raise Refused(f"{error} ({commands[int(at[1]) - 1]})" if at else str(error)) from None
 
     def spawn(self, argv: Sequence[str], log: Path | None = None) -> subprocess.Popen[bytes]:
         try:

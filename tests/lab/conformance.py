@@ -11,6 +11,7 @@ import pytest
 
 from orchestrator.errors import InputError, LabError
 from orchestrator.lab.launch import open_lab
+from orchestrator.lab.protocol import Restart
 from orchestrator.router.features.files import FLASH_BYTES
 from tests.labs import configure, link, make_task, pings, show
 
@@ -161,12 +162,13 @@ class Conformance:
             bare.running_config("R1")
         assert pings(lab, "H1", "10.0.1.2")
 
-    def test_a_dead_daemon_is_an_error(self, settings, inspect):
+    def test_a_dead_daemon_is_started_again(self, settings, inspect):
         with open_lab(network(), settings) as lab:
             assert lab.settle()
             node = inspect(lab, FAR)
             pid = node.process.get(comm="staticd").pid
             node.check_output(f"kill -9 {pid}; while ps -o stat= -p {pid} | grep -qv Z; do sleep 0.01; done")
-            for action in (lab.check, lab.settle):
-                with pytest.raises(LabError, match=f"{FAR}: staticd has died"):
-                    action()
+            assert lab.settle()
+            assert node.process.get(comm="staticd").pid != pid
+            assert lab.restarts() == [Restart(FAR, "staticd", "staticd was ended by signal 9")]
+            assert pings(lab, "H1", "10.0.1.2")

@@ -82,3 +82,13 @@ def test_stillness_does_not_count_while_a_daemon_waits_for_a_core():
 )
 def test_a_network_that_never_settles_is_given_up_at_the_cap(device):
     assert run(device) == (False, CAP_SECONDS)
+
+
+def test_daemons_that_never_rest_are_given_up_sooner():
+    assert run(lambda _: Sample("up"), Clock(starved_until=1e9)) == (False, 120)
+
+
+def test_real_time_has_a_cap_of_its_own():
+    clock = Clock()
+    assert not settle(clock, lambda: [Sample(str(clock.time))], real_seconds=0)
+    assert clock.time == 0

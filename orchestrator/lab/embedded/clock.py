@@ -11,7 +11,7 @@ import mmap
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from orchestrator.lab.embedded.retries import Retries
@@ -27,6 +27,9 @@ _AWAKE = 1
 # Looking at every thread is dear, so a lab that waits for a core looks ever less often.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.025
 _DRAIN_SECONDS = 5.0
+# A lab that has used this much processor time, and this much more for each thread, without once being idle
+# has daemons that spin. The clock then moves on in spite of them, by a second at a time.
+_SPIN_SECONDS, _SPIN_SECONDS_A_THREAD = 6.0, 0.1
 
 
 class RealClock:
@@ -86,6 +89,9 @@ class FastClock(RealClock):
         self._signal_thread = ctypes.CDLL(None).tgkill
         self._holds: list[None] = []
         self._retries = Retries()
+        # The processor time that had been used when the lab was first seen not to rest.
+        self._busy_since: float | None = None
+        self._spinning = False
 
     def wait(self, seconds: float) -> None:
         end = self._now() + math.ceil(seconds * _SECOND)
@@ -93,8 +99,16 @@ class FastClock(RealClock):
         while self._now() < end:
             with self._watching:
                 leapt = not self._holds and self._leap(end)
+                if not leapt and pause == _LONGEST_PAUSE and not self._holds and self._spins():
+                    self._advance(min(end, self._now() + _SECOND))
             pause = _SHORTEST_PAUSE if leapt else _longer(pause)
             time.sleep(pause)
+
+    def drain(self) -> bool:
+        if not self._spinning:
+            return super().drain()
+        with self._watching:
+            return self._all_asleep()
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
@@ -121,11 +135,25 @@ class FastClock(RealClock):
         unacknowledged = {each: wait for each in timed if (wait := shared[each * _WORDS + _RETRY_WITHIN])}
         limit = self._retries.limit(self._now(), unacknowledged)
         target = min(wanted, end, limit)
-        shared[_OFFSET] += max(0, int(target) - self._now())
-        now = self._now()
-        for thread in {*unacknowledged, *(each for each in timed if shared[each * _WORDS + _DUE] <= now)}:
-            self._signal_thread(self._threads.processes[thread], thread, signal.SIGURG)
+        self._advance(int(target), unacknowledged)
         return target < limit
+
+    def _advance(self, target: int, also: Iterable[int] = ()) -> None:
+        """Wakes the threads whose time has come, and those in `also`."""
+        shared, processes = self._shared, self._threads.processes
+        shared[_OFFSET] += max(0, target - self._now())
+        now = self._now()
+        timed = (each for each in processes if shared[each * _WORDS + _LATEST])
+        for thread in {*also, *(each for each in timed if shared[each * _WORDS + _DUE] <= now)}:
+            self._signal_thread(processes[thread], thread, signal.SIGURG)
+
+    def _spins(self) -> bool:
+        used = self._threads.processor_seconds()
+        if self._busy_since is None:
+            self._busy_since = used
+        allowed = _SPIN_SECONDS + _SPIN_SECONDS_A_THREAD * len(self._threads.processes)
+        self._spinning |= used - self._busy_since > allowed
+        return self._spinning
 
     def _all_asleep(self) -> bool:
         threads, shared = self._threads, self._shared
@@ -135,7 +163,10 @@ class FastClock(RealClock):
                 return False
         # A thread that woke another and slept again while we looked shows in the count.
         sleeps = shared[_SLEEPS]
-        return super()._all_asleep() and shared[_SLEEPS] == sleeps
+        if not super()._all_asleep() or shared[_SLEEPS] != sleeps:
+            return False
+        self._busy_since, self._spinning = None, False
+        return True
 
 
 def _longer(pause: float) -> float:

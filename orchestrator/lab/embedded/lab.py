@@ -11,7 +11,7 @@ from orchestrator.errors import LabError
 from orchestrator.lab import layout
 from orchestrator.lab.embedded import library, machine
 from orchestrator.lab.embedded.sandbox import Sandbox
-from orchestrator.lab.protocol import LabDescription
+from orchestrator.lab.protocol import LabDescription, Restart
 from orchestrator.lab.served import ServedLab
 from orchestrator.lab.settling import CAP_SECONDS
 from orchestrator.rpc.client import Client
@@ -54,9 +54,6 @@ class EmbeddedLab(ServedLab):
     def now(self) -> float:
         return float(self._request("now"))
 
-    def check(self) -> None:
-        self._request("check")
-
     def describe(self) -> LabDescription:
         return LabDescription(
             "embedded", "fast" if self._library else "real", machine.frr_version(), os.uname().release
@@ -69,6 +66,9 @@ class EmbeddedLab(ServedLab):
 
     def _call(self, device: str, method: str, params: dict[str, Any]) -> Any:
         return self._request("call", node=self._numbers[device], method=method, params=params)
+
+    def _check(self) -> list[Restart]:
+        return [Restart(*each) for each in self._request("check")]
 
     def _set_link(self, link: Link, up: bool) -> None:
         self._request("set_link", link=self._topology.links.index(link), up=up)

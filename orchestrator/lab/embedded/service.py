@@ -20,6 +20,8 @@ from orchestrator.rpc.server import serve
 _MAX_REQUEST_BYTES = 256 << 20
 # Booting mostly waits for the daemons, which have cores of their own.
 _BOOTS_AT_ONCE = 8
+# How much real time settling may take on the fast clock.
+_FAST_CAP_SECONDS, _FAST_CAP_SECONDS_A_NODE = 90, 5
 
 
 class NodePlan(TypedDict):
@@ -37,6 +39,8 @@ class Service:
     ) -> None:
         namespaces.make_private()
         self._clock = FastClock(Path(library), namespaces.ROOT) if library else RealClock()
+        fast_cap = min(_FAST_CAP_SECONDS + _FAST_CAP_SECONDS_A_NODE * len(nodes), settling.CAP_SECONDS)
+        self._real_cap = fast_cap if library else settling.CAP_SECONDS
         namespaces.make_networks([_network(number) for number in range(len(nodes))])
 
         def plug(node: int, interface: str) -> Plug:
@@ -72,9 +76,8 @@ class Service:
     def settle(self) -> bool:
         self._sync()
         self._each(lambda node: node.forget_neighbours(resolved=True))
-        settled = settling.settle(self._clock, lambda: self._each(Node.sample))
+        settled = settling.settle(self._clock, lambda: self._each(Node.sample), self._real_cap)
         self._each(lambda node: node.forget_neighbours(resolved=False))
-        self.check()
         return settled
 
     def wait(self, seconds: float) -> None:
@@ -86,8 +89,9 @@ class Service:
     def now(self) -> float:
         return self._clock.now()
 
-    def check(self) -> None:
-        self._each(Node.check)
+    def check(self) -> list[tuple[str, str, str]]:
+        """The faults that the nodes have outlived: the node, its part, and the cause."""
+        return [each for some in self._each(lambda n: [(n.name, *f) for f in n.check()]) for each in some]
 
     def _sync(self) -> None:
         # Twice, since one router's change of a port is news to the router at the other end.

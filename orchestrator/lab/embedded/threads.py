@@ -58,6 +58,14 @@ class Threads:
         caller = threading.get_native_id()
         return any(self.is_awake(thread) for thread in list(self._stat) if thread != caller)
 
+    def processor_seconds(self) -> float:
+        """What the threads that now exist have used."""
+        ticks = 0
+        for descriptor in self._stat.values():
+            with contextlib.suppress(ProcessLookupError):
+                ticks += sum(map(int, os.pread(descriptor, 512, 0).rpartition(b")")[2].split()[11:13]))
+        return ticks / os.sysconf("SC_CLK_TCK")
+
     def kernel_holds_packets(self) -> bool:
         """A busy kernel leaves packets for its own threads to deliver. The 12th column counts them."""
         rows = map(bytes.split, os.pread(self._backlog, 1 << 16, 0).splitlines())

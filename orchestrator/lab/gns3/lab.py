@@ -20,7 +20,7 @@ from orchestrator.lab.gns3.member import Member
 from orchestrator.lab.gns3.project import Project
 from orchestrator.lab.gns3.vendor.captures import Captures
 from orchestrator.lab.gns3.vendor.guest import Guest
-from orchestrator.lab.protocol import LabDescription
+from orchestrator.lab.protocol import LabDescription, Restart
 from orchestrator.lab.served import ServedLab
 from orchestrator.lab.settings import Gns3Settings
 from orchestrator.task.model import Link, Task
@@ -82,11 +82,6 @@ class Gns3Lab(ServedLab):
 
     def now(self) -> float:
         return self._clock.now()
-
-    def check(self) -> None:
-        self._on_devices("check")
-        for switch in self._switches.values():
-            switch.check()
 
     def describe(self) -> LabDescription:
         frr, kernel = self._versions
@@ -176,6 +171,14 @@ class Gns3Lab(ServedLab):
         self._cabling.pass_on_carriers()
         return result
 
+    def _check(self) -> list[Restart]:
+        for switch in self._switches.values():
+            switch.check()
+        devices = sorted(self._devices)
+        # A vendor's router has no faults to tell of.
+        faults = self._each(lambda node: self._devices[node].call("check", {}) or (), devices)
+        return [Restart(node, *each) for node, some in zip(devices, faults, strict=True) for each in some]
+
     def _set_link(self, link: Link, up: bool) -> None:
         self._cabling.set_plugged(link, up)
         self._sync()
@@ -188,7 +191,6 @@ class Gns3Lab(ServedLab):
             self._clock, lambda: self._each(lambda n: self._devices[n].sample(), devices)
         )
         self._on_devices("forget_neighbours", resolved=False)
-        self.check()
         return settled
 
     def _wait(self, seconds: float) -> None:

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Callable, Iterator
 
-from orchestrator.ios.command import Args, Command, Rejected
+from orchestrator.ios.command import Args, Command, Rejected, Unsupported
 from orchestrator.ios.features import files as ios
 from orchestrator.ios.features.files import FLASH, NULL, RUNNING, STARTUP
 from orchestrator.ios.text import Line, apply_commands
-from orchestrator.ios.tree import Block
+from orchestrator.ios.tree import Block, Config
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
 from orchestrator.router.session import Session
@@ -47,6 +47,11 @@ def _failure(lines: list[Line], closing: str) -> Rejected:
     return error
 
 
+def _replace_by(router: Router, config: Config) -> None:
+    if why := router.replace(config):
+        raise Unsupported(f"that file, so the running configuration is unchanged; {why}")
+
+
 def _write(session: Session, args: Args) -> str:
     session.router.startup_config = session.router.running_config()
     return "Building configuration...\n[OK]"
@@ -64,9 +69,9 @@ def _copy(session: Session, args: Args) -> str:
     content = _read(router, source)
     done = f"{len(content)} bytes copied"
     if target == RUNNING:
-        failed = [line for line in apply_commands(router.config, [_text(router, source)]) if line.failed]
-        router.changed()
-        router.sync()
+        merged = router.config.copy()
+        failed = [line for line in apply_commands(merged, [_text(router, source)]) if line.failed]
+        _replace_by(router, merged)
         if failed:
             raise _failure(failed, done)
     elif target == STARTUP:
@@ -82,7 +87,7 @@ def _replace(session: Session, args: Args) -> str:
         raise Rejected("%Error: The input file is not a valid config file.")
     if failed := [line for line in lines if line.failed]:
         raise _failure(failed, "%Error: Rollback failed; the running configuration is unchanged.")
-    session.router.replace(config)
+    _replace_by(session.router, config)
     return "Total number of passes: 1\nRollback Done"
 
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import re
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from orchestrator.errors import LabError
 from orchestrator.lab.settling import CAP_SECONDS
 from tests.lab.embedded import inside
 from tests.lab.networks import ring
@@ -156,13 +156,31 @@ def test_the_clock_does_not_leap_past_a_daemon_that_cannot_run():
             waiting.result(400)
 
 
-def test_a_daemon_that_dies_while_we_wait_is_an_error():
-    with boot(*ring(4, "ospf")) as lab:
-        inside.daemons(lab, "ospfd")[0].kill()
+@pytest.mark.parametrize("daemon", ["ospfd", "bgpd", "zebra"])
+def test_a_daemon_that_dies_is_started_again_from_the_config(daemon):
+    with boot(*ring(4, "ibgp")) as lab:
+        before = routes(lab)
+        inside.daemons(lab, daemon)[0].kill()
         # What is left of it must not hold the clock.
         lab.wait(400)
-        with pytest.raises(LabError, match="ospfd"):
-            lab.settle()
+        assert routes(lab) == before
+        assert [each.daemon for each in lab.restarts()] == [daemon]
+
+
+def test_a_daemon_that_keeps_dying_stays_down_until_its_config_changes():
+    with boot(*ring(4, "ospf")) as lab:
+        before = routes(lab)
+        for _ in range(3):
+            for daemon in inside.daemons(lab, "ospfd"):
+                daemon.send_signal(signal.SIGSEGV)
+            lab.wait(1)
+            assert lab.settle()
+        assert inside.daemons(lab, "ospfd") == []
+        assert len(lab.restarts()) == 12
+        assert "signal 11" in lab.restarts()[0].cause
+        for router in ("R1", "R2", "R3", "R4"):
+            configure(lab, router, "router ospf 1\n maximum-paths 3")
+        assert routes(lab) == before
 
 
 @pytest.mark.long

@@ -35,11 +35,11 @@ class LiveFacts(Feature):
         """A sequence number that a prefix keeps, so that a list can change without being rewritten."""
         return self._numbers.setdefault(prefix, len(self._numbers) + 1)
 
-    def fingerprint(self) -> object:
+    def follow(self) -> bool:
         self._tables = {}
-        if any(read() != self._facts[key] for key, read in self._readers.items()):
-            self.router.changed()
-            self.router.sync()
+        return any(read() != self._facts[key] for key, read in self._readers.items())
+
+    def fingerprint(self) -> object:
         return self._facts
 
 
