@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from orchestrator.ios.bodies import may_belong
 from orchestrator.ios.command import GLOBAL, OPAQUE, Command, Parsed, Rejected, Unsupported, Verdict
 from orchestrator.ios.edit import Edit, Form
 from orchestrator.ios.features import banner, opaque
-from orchestrator.ios.grammar import grammar
+from orchestrator.ios.grammar import grammar, starts
 from orchestrator.ios.parser import NoMatch, parse
 from orchestrator.ios.tree import Config, Entry
 
@@ -47,6 +48,8 @@ class Editor:
         self.ended = False
         self.banner: banner.Draft | None = None
         self._frames = [_Frame(GLOBAL, [()])]
+        # The indentation of the last line, if that failed to open a block.
+        self._stillborn: int | None = None
 
     @property
     def mode(self) -> str:
@@ -73,7 +76,16 @@ class Editor:
             return Outcome()
         if self._leave(word):
             return Outcome()
+        if self._stillborn is not None and _indent(line) > self._stillborn:
+            return Outcome("invalid", "% The line is indented under one that was refused.")
         self._drop_removed_blocks()
+        outcome = self._enter(line, prompt)
+        # Its lines must not land in the block that is still open.
+        beside = len(self._frames) > 1 and _indent(line) <= self._frames[1].indent
+        self._stillborn = _indent(line) if outcome.verdict == "invalid" and beside and _opens(word) else None
+        return outcome
+
+    def _enter(self, line: str, prompt: str) -> Outcome:
         try:
             if draft := banner.begin(line):
                 self.banner, self._frames[1:] = draft, []
@@ -128,6 +140,8 @@ class Editor:
             except NoMatch:
                 if frame.indented:
                     self._frames.pop()
+                    raise
+                if frame.outcome.failed and not may_belong(line):
                     raise
         frame.indented |= depth > 0
         paths, text = frame.paths, line.strip()
@@ -207,6 +221,12 @@ def _found_in(config: Config, path: tuple[Entry, ...]) -> tuple[Entry, ...]:
             raise Rejected(f"% There is no `{block.text}`")
         found.append(twin)
     return tuple(found)
+
+
+def _opens(line: str) -> bool:
+    """Whether some block starts with the line's first word."""
+    first = line.split()[0].lower()
+    return any(command.enters and atom.folded.startswith(first) for command, atom in starts(GLOBAL))
 
 
 def _indent(line: str) -> int:

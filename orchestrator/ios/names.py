@@ -13,6 +13,12 @@ class Kind(NamedTuple):
     emulated: bool = True
 
 
+_RARER = (
+    "Embedded-Service-Engine Service-Engine Integrated-Service-Engine ISM SM ucse Cellular ATM Async "
+    "Group-Async BRI POS Hssi Virtual-Access Virtual-PPP VirtualPortGroup nve NVI LISP MFR wlan-ap "
+    "Wlan-GigabitEthernet AppGigabitEthernet TwoGigabitEthernet TwentyFiveGigE FortyGigabitEthernet "
+    "HundredGigE pseudowire vasileft vasiright"
+)
 # An abbreviation goes to the first kind that it fits, as `S0/0` means Serial and `T0` means Tunnel.
 KINDS = (
     Kind("Loopback", "Lo", 8_000_000, physical=False),
@@ -30,6 +36,7 @@ KINDS = (
     Kind("Dialer", "Di", 56, physical=False, emulated=False),
     Kind("Multilink", "Mu", 100_000, physical=False, emulated=False),
     Kind("Virtual-Template", "Vt", 100_000, physical=False, emulated=False),
+    *(Kind(name, name, 1_000_000, physical=False, emulated=False) for name in _RARER.split()),
 )
 _NAME = re.compile(r"([A-Za-z][A-Za-z-]*) ?([0-9]{1,10}(?:/[0-9]{1,3}){0,3}(?:\.[0-9]{1,10})?)")
 
@@ -38,7 +45,8 @@ _NAME = re.compile(r"([A-Za-z][A-Za-z-]*) ?([0-9]{1,10}(?:/[0-9]{1,3}){0,3}(?:\.
 def _split(text: str) -> tuple[Kind, str]:
     if match := _NAME.fullmatch(text.strip()):
         for kind in KINDS:
-            if kind.name.lower().startswith(match[1].lower()) and (kind.physical or match[2].isdigit()):
+            slotted = kind.physical or kind.name in _RARER.split()
+            if kind.name.lower().startswith(match[1].lower()) and (slotted or match[2].isdigit()):
                 return kind, re.sub(r"\d+", lambda number: str(int(number[0])), match[2])
     raise ValueError(f"{text!r} is not an interface name, such as GigabitEthernet0/0 or Gi0/0")
 

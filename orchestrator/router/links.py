@@ -14,7 +14,9 @@ from orchestrator.ios.features.interface import Interface, interfaces
 from orchestrator.ios.features.system import IPV6_ROUTING
 from orchestrator.ios.names import parent_of
 from orchestrator.ios.tree import Config
+from orchestrator.router.faults import Refused
 from orchestrator.router.frr import Frr
+from orchestrator.router.limits import MOST_INTERFACES, require_within
 from orchestrator.router.system import System
 from orchestrator.router.trunk import Trunks
 
@@ -118,6 +120,7 @@ class Links:
 
     def apply(self, config: Config, routing: bool) -> None:
         wanted = interfaces(config)
+        require_within(len(wanted), MOST_INTERFACES, "interfaces")
         self._set_forwarding(routing, routing and config.has(IPV6_ROUTING))
         self._create(wanted)
         enabled = {name: self._is_enabled(each, wanted) for name, each in wanted.items()}
@@ -201,7 +204,7 @@ class Links:
         return (*dict.fromkeys(interface.addresses), *self.addresses6(interface))
 
     def _reach(self, wanted: dict[str, _State]) -> None:
-        removals, changes, sysctls = [], [], {}
+        removals, changes, sysctls, touched = [], [], {}, []
         for name, new in wanted.items():
             old, device = self._states[name], self.device(name)
             if old == new:
@@ -223,9 +226,17 @@ class Links:
                 all(each.version == 4 for each in new.addresses)
             )
             self._states[name] = new
-        self._system.batch("ip", removals)
-        self._system.sysctl(sysctls)
-        self._system.batch("ip", changes)
+            touched.append(name)
+        try:
+            self._system.batch("ip", removals)
+            self._system.sysctl(sysctls)
+            self._system.batch("ip", changes)
+        except Refused:
+            # Nobody knows how far it got, so these devices start again from nothing.
+            resets = (f"address flush dev {d}\nlink set {d} down\n" for d in map(self.device, touched))
+            self._system.run(["ip", "-force", "-batch", "-"], "".join(resets), check=False)
+            self._states |= dict.fromkeys(touched, _State())
+            raise
 
     def _read_carriers(self) -> dict[str, bool]:
         return {name: self._has_carrier(device) for name, device in self._cabled.items()}

@@ -171,3 +171,26 @@ def test_the_commonest_commands_are_all_known():
         if last.verdict == "invalid" and last.message != "% Incomplete command.":
             unknown.append((way, head, last.message))
     assert not unknown
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        *((each, "unsupported") for each in ("network 10.0.0.0", "variance 2", "no auto-summary")),
+        *(
+            (each, "invalid")
+            for each in ("frobnicate now", "ip rooting", "set-protocols ospf", "no suchthing")
+        ),
+    ],
+)
+def test_a_line_that_is_no_ios_is_invalid_after_a_refused_block_too(line, verdict):
+    assert verdicts("router eigrp 1", line, "eigrp stub") == ["unsupported", verdict, "unsupported"]
+
+
+@pytest.mark.parametrize(
+    "opener", ["interface Embedded-Service-Engine0/0", "interface Novel0", "router osfp 1"]
+)
+def test_lines_indented_under_any_refused_line_do_not_land_in_the_block_before(opener):
+    config = load_config(f"interface Loopback0\n!\n{opener}\n shutdown\nhostname R2\n").config.render()
+    assert "shutdown" not in config
+    assert "hostname R2" in config

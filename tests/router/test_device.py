@@ -31,11 +31,13 @@ def test_each_exec_command_has_a_handler():
 
 def enter(lab, lines):
     with contextlib.closing(lab.terminal("R1")) as terminal:
-        return [terminal.send(line) for line in lines]
+        replies = [terminal.send(line) for line in [*lines, "do show clock"]]
+    assert [reply.taken_back for reply in replies if reply.taken_back] == []
+    return replies
 
 
 def exercise(seed, words=None):
-    """FRR, nft and tc take whatever the parser does; if not, the lab raises LabError."""
+    """FRR, nft and tc take the usual values of whatever the parser takes."""
     chance = random.Random(seed)
 
     def typed(line):
@@ -58,7 +60,7 @@ def exercise(seed, words=None):
         assert enter(lab, ["configure replace flash:/base.cfg force"])[0].error is None
         assert lab.running_config("R1") == before
         assert pings(lab, "R1", "10.0.12.2")
-        lab.check()
+        assert lab.restarts() == []
 
 
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.long) for n in range(2, 40))])

@@ -89,7 +89,11 @@ COMMANDS = [
         "aqm-register-fnf, "
         "hw-module, config-register, exception, process, resource policy, warm-reboot, clock, alias, "
         "spanning-tree (extend | mode), vtp, mgcp behavior, ipv6 ioam, ethernet lmi, cts logging, "
-        "file (verify | privilege), parser (config | cache), secure (boot-image | boot-config)",
+        "file (verify | privilege), parser (config | cache), secure (boot-image | boot-config), "
+        "vstack, system (mtu | flowcontrol), crypto pki token, card type, network-clock-participate, "
+        "network-clock-select, facility-alarm, power, environment, transceiver, switch <number:1-16>, "
+        "setup express, iox, pnp, service-module, buffers, macro, isdn switch-type, modemcap, chat-script, "
+        "voice (call | rtp | iec), mgcp, sccp, ccm-manager, device-tracking, ip device tracking",
         "Platform",
     ),
     *_switches(GLOBAL, "ip cef ^ [distributed], ipv6 cef ^ [distributed]", "Platform"),
@@ -109,7 +113,10 @@ COMMANDS = [
         GLOBAL,
         "ip tcp (synwait-time | path-mtu-discovery | window-size | selective-ack | timestamp), "
         "ip icmp (rate-limit | redirect), ipv6 icmp, ip (bootp | finger | identd | gratuitous-arps), "
-        "ip (auth-proxy | admission) (max-nodata-conns | max-login-attempts), ip dhcp use",
+        "ip (auth-proxy | admission) (max-nodata-conns | max-login-attempts), ip dhcp use, "
+        "ip audit (notify | po | smtp), ip ips notify, "
+        "ip tcp (mss | ecn | queuemax | keepalive | chunk-size), "
+        "ip arp (gratuitous | incomplete | entry), ip bootstrap, ip sdee",
         "The device's own IP stack",
     ),
     *_switches(GLOBAL, "ip http server, ip http secure-server", "HTTP", Section.IP + 11),
@@ -126,7 +133,11 @@ COMMANDS = [
         rank=Section.STATIC + 50,
     ),
     *_loose(
-        GLOBAL, "ip ssh (logging | server | client | dh | rsa | dscp)", "SSH settings", Section.STATIC + 51
+        GLOBAL,
+        "ip ssh (logging | server | client | dh | rsa | dscp | bulk-mode | window-size | rekey | precedence "
+        "| stricthostkeycheck | break-string | port)",
+        "SSH settings",
+        Section.STATIC + 51,
     ),
     *inert(
         (GLOBAL, EXEC),
@@ -172,6 +183,13 @@ COMMANDS = [
         ],
         "Physical layer",
         rank=400,
+    ),
+    *_loose(
+        IFACE,
+        "service-module, flowcontrol, mdix, dsu, scramble, framing, crc, idle-character, invert, pulse-time, "
+        "dce-terminal-timing-enable, ignore-dcd, down-when-looped, power inline, max-reserved-bandwidth",
+        "Physical layer",
+        402,
     ),
     *_switches(IFACE, "negotiation auto, keepalive ^ [<rest:line>]", "Physical layer", 401),
     *_loose(

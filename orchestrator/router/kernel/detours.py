@@ -34,8 +34,10 @@ class Detours:
         ]
         if (new, links) != (self._loaded, self._links):
             self._remove(self._loaded)
+            # If one is refused, the next load removes the others and tries again.
+            self._loaded, self._links = new, None
             self._run("add", new)
-            self._loaded, self._links = new, links
+            self._links = links
 
     def _remove(self, detours: list[Detour]) -> None:
         self._run("del", [each for each in detours if each.kind != "neighbour"])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from orchestrator.router.kernel.marks import MATCH, NEW_DSCP
+from orchestrator.router.limits import MOST_PACKET_RULES, require_within
 
 # What a counter counts, such as one entry of one access list.
 Key = tuple[str | int, ...]
@@ -23,6 +24,7 @@ class Ruleset:
         self.keys: dict[Key, int] = {}
         self.remarks = False
         self._names: dict[tuple[str, ...], str] = {}
+        self._counted = 0
 
     def chain(self, rules: Iterable[str]) -> str:
         """The name of a chain that holds these rules."""
@@ -30,6 +32,7 @@ class Ruleset:
         if content not in self._names:
             name = self._names[content] = f"c{len(self._names)}"
             self.body += [f"add chain {TABLE} {name}", *(f"add rule {TABLE} {name} {r}" for r in content)]
+            require_within(len(self.body), MOST_PACKET_RULES, "packet rules")
         return self._names[content]
 
     def hook(self, hook: str, priority: int, rules: Sequence[str], kind: str = "filter") -> None:
@@ -41,6 +44,9 @@ class Ruleset:
             ]
 
     def counted(self, key: Key, condition: str = "", action: str = "") -> str:
+        # Many of these are the same rule again, for another place or for fragments.
+        self._counted += 1
+        require_within(self._counted // 10, MOST_PACKET_RULES, "packet rules")
         return f'{condition} counter {action} comment "{self.keys.setdefault(key, len(self.keys))}"'
 
     @property

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from orchestrator.errors import LabError
+from orchestrator.router.faults import Refused
 from orchestrator.router.feature import Feature
 from orchestrator.router.kernel.remarking import enable_remarking
 from orchestrator.router.kernel.ruleset import TABLE, Key, Ruleset
@@ -55,10 +55,14 @@ class Table:
             enable_remarking(self._system)
         name = f"inet {self._stem}{self._generation + 1}"
         body = [f"add table {name}", *new.body] if new.hooks else []
-        self._send([line.replace(TABLE, name) for line in body])
-        carried = self.counts()
-        switch = [line.replace(TABLE, name) for line in new.hooks]
-        self._nft(switch + [f"delete table inet {old_name}"] * bool(old.hooks))
+        try:
+            self._send([line.replace(TABLE, name) for line in body])
+            carried = self.counts()
+            switch = [line.replace(TABLE, name) for line in new.hooks]
+            self._nft(switch + [f"delete table inet {old_name}"] * bool(old.hooks))
+        except Refused:
+            self._system.run(["nft", f"delete table {name}"], check=False)
+            raise
         self._generation += 1
         self._loaded, self._carried = new if new.hooks else Ruleset(), carried
         return True
@@ -95,7 +99,7 @@ class Table:
             return
         try:
             self._system.run(["nft", "-f", "-"], "\n".join(lines) + "\n")
-        except LabError as error:
+        except Refused as error:
             if "Message too long" not in str(error) or len(lines) == 1:
                 raise
             self._nft(lines[: len(lines) // 2])

@@ -107,7 +107,8 @@ def _end(name: str, version: int) -> str:
 
 def extended_pattern(version: int, more: str = "") -> str:
     source, destination = _end("source", version), _end("destination", version)
-    options = f"dscp <dscp:dscp> | fragments | log | log-input | ~time-range | ~reflect{more}"
+    logging = "log [<log_tag:word>] | log-input [<log_tag:word>]"
+    options = f"dscp <dscp:dscp> | fragments | {logging} | ~time-range | ~reflect{more}"
     if version == 4:
         options = f"precedence <precedence:precedence_name> | ttl {comparison('ttl', '0-255')} | {options}"
         options += " | ~tos | ~option"
@@ -131,7 +132,8 @@ def extended_pattern(version: int, more: str = "") -> str:
 
 
 STANDARD_PATTERN = (
-    "<action:permit|deny> (any | host <source:ipv4> | <source:ipv4> [<source_wildcard:wildcard>]) [log]"
+    "<action:permit|deny> (any | host <source:ipv4> | <source:ipv4> [<source_wildcard:wildcard>]) "
+    "[log [<log_tag:word>]]"
 )
 
 

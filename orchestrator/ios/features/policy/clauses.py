@@ -1,5 +1,6 @@
 """The `match` and `set` lines of a route map."""
 
+import math
 from dataclasses import replace
 
 from orchestrator.ios.command import Command, Parsed, Rejected, Unsupported, unsupported
@@ -19,6 +20,10 @@ _PRECEDENCES = (
     "network",
 )
 _U32 = "0-4294967295"
+# FRR takes one value to a `match` line, so a clause becomes one for each combination.
+MOST_COMBINATIONS = 256
+# FRR reads no more words than this, and a few, on a line.
+MOST_VALUES = 250
 
 
 def _values(parsed: Parsed) -> list[str]:
@@ -50,6 +55,28 @@ def require_usable(use: Parsed, clause: Block) -> None:
         raise Unsupported(f"'{' '.join(found[0].key[:3])}' in the route map of '{use.tokens[0].text}'")
 
 
+def _merged(edit: Edit, parsed: Parsed) -> set[str]:
+    old = edit.block.entries.get(parsed.key)
+    return {*_values(parsed), *(_values(old.parsed) if old else ())}
+
+
+def _combinations(edit: Edit, parsed: Parsed) -> int:
+    others = (each for each in edit.block.all(*MATCHES) if each.key != parsed.key)
+    counts = [len(_merged(edit, parsed)), *(len(_values(each.parsed)) for each in others)]
+    return math.prod(count or 1 for count in counts)
+
+
+def _check_set(edit: Edit, parsed: Parsed) -> Parsed:
+    if edit.negated:
+        return parsed
+    if len(_merged(edit, parsed) if parsed.command.store else _values(parsed)) > MOST_VALUES:
+        raise Unsupported(f"A set line with more than {MOST_VALUES} values")
+    for hop in parsed.args.get("addresses", ()):
+        if hop.is_unspecified or hop.is_loopback or hop.is_multicast or str(hop) == "255.255.255.255":
+            raise Rejected("% Invalid next hop address")
+    return parsed
+
+
 def _check_match(edit: Edit, parsed: Parsed) -> Parsed:
     if edit.negated:
         return parsed
@@ -58,6 +85,10 @@ def _check_match(edit: Edit, parsed: Parsed) -> Parsed:
             each.command is not parsed.command for each in edit.block.all(*rivals)
         ):
             raise Rejected("% prefix-list and access-list can not co-exist in one rule")
+    if _combinations(edit, parsed) > MOST_COMBINATIONS:
+        raise Unsupported(
+            f"A clause whose match lines have more than {MOST_COMBINATIONS} combinations of values"
+        )
     if any(parsed.command in refused for refused in _REFUSED.values()):
         alone = Block()
         edit.store(parsed, alone)
@@ -84,11 +115,11 @@ def _by_list(head: str, what: str, acl: str = "acl") -> dict[str, Command]:
 
 
 def _set(pattern: str, help: str) -> Command:
-    return Command(ROUTE_MAP_MODE, f"set {pattern}", help)
+    return Command(ROUTE_MAP_MODE, f"set {pattern}", help, prepare=_check_set)
 
 
 def _set_several(pattern: str, help: str) -> Command:
-    return Command(ROUTE_MAP_MODE, f"set {pattern}", help, store=_merge, remove=_subtract)
+    return Command(ROUTE_MAP_MODE, f"set {pattern}", help, prepare=_check_set, store=_merge, remove=_subtract)
 
 
 def _precedence_number(edit: Edit, parsed: Parsed) -> Parsed:

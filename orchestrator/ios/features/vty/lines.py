@@ -81,7 +81,8 @@ def _remove_transport(edit: Edit, parsed: Parsed) -> None:
 def _transport(direction: str, help: str, rank: int) -> Command:
     return Command(
         LINE_MODE,
-        f"transport {direction} ^ (all | none | (telnet | ssh | pad | rlogin | mop | udptn | v120 | lat)...)",
+        f"transport {direction} ^ (all | none "
+        "| (telnet | ssh | pad | rlogin | lapb-ta | mop | udptn | v120 | lat | nasi | acercon)...)",
         help,
         keeps="both",
         rank=rank,

@@ -5,6 +5,7 @@ from ipaddress import IPv4Address
 
 from orchestrator.ios.features.interface import NULL
 from orchestrator.router.device import Router
+from orchestrator.router.faults import Refused
 from orchestrator.router.feature import Feature
 from orchestrator.router.rib import Address, Route
 
@@ -72,14 +73,20 @@ class Kernel(Feature):
             self.router.system.run(["ip", "-force", "-batch", "-"], "\n".join(gone) + "\n", check=False)
         new = [command for command in self._wanted if command not in self._made]
         creations = [command for command in new if command.startswith(_CREATE)]
-        self.router.system.batch("ip", creations)
-        self.router.frr.introduce(command.removeprefix(_CREATE).split()[0] for command in creations)
-        self.router.system.batch("ip", [command for command in new if command not in creations])
+        before, self._made = self._made, dict(self._wanted)
+        try:
+            self.router.system.batch("ip", creations)
+            self.router.frr.introduce(command.removeprefix(_CREATE).split()[0] for command in creations)
+            self.router.system.batch("ip", [command for command in new if command not in creations])
+        except Refused:
+            undo = "".join(f"{self._wanted[command]}\n" for command in reversed(new))
+            self.router.system.run(["ip", "-force", "-batch", "-"], undo, check=False)
+            self._made = {command: undo for command, undo in before.items() if command in self._wanted}
+            raise
         if routes:
             # A next hop may be on a link that has just gone down; its protocol will soon withdraw it.
             commands = "".join(f"route replace {route} {hops}\n" for route, hops in routes.items())
             self.router.system.run(["ip", "-force", "-batch", "-"], commands, check=False)
-        self._made = dict(self._wanted)
         self._installed = {self._spelled(route)[0]: route for route in self._routes}
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:

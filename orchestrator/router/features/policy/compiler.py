@@ -14,6 +14,7 @@ from orchestrator.router.features.policy.lists import FAMILY, Lists, action, con
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import IN_TABLE, has_type, route_types, table_test
 from orchestrator.router.features.policy.sets import set_lines
+from orchestrator.router.limits import MOST_POLICY_LINES, require_within
 from orchestrator.router.rib import Route
 
 BGPD = "bgpd"
@@ -45,6 +46,8 @@ class Policy(Lists):
 
     def define(self, rules: Sequence[Rule]) -> str:
         name = content_name(tuple(rules))
+        if not self._is_new(name):
+            return name
         # FRR 10.3 passes over the first clause of a map that has no index, so that clause is there twice.
         for sequence, rule in enumerate([*rules[:1], *rules] or [Rule(permit=False)], 1):
             head = f"route-map {name} {action(rule.permit)} {sequence}"
@@ -92,6 +95,7 @@ class Policy(Lists):
             # IOS takes any of a line's values, and FRR only one value to a line.
             for matches in product(*self._conditions(clause, version)):
                 rules.append(Rule(clause.permit, matches, sets, call))
+                require_within(len(rules), MOST_POLICY_LINES, "lines of routing policy")
         return rules
 
     def _conditions(self, clause: Clause, version: int) -> list[list[str]]:

@@ -12,6 +12,7 @@ from orchestrator.router.device import Router
 from orchestrator.router.features.policy.acls import address_rules, source_rules
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import Setting
+from orchestrator.router.limits import MOST_POLICY_LINES, require_within
 
 FAMILY = {4: "ip", 6: "ipv6"}
 EVERYTHING = {4: ip_network("0.0.0.0/0"), 6: ip_network("::/0")}
@@ -38,6 +39,7 @@ class Lists:
         self.router = router
         self.daemon = daemon
         self.settings: list[Setting] = []
+        self._defined: set[str] = set()
 
     def prefix_list(self, name: str, version: int = 4) -> str:
         """As on IOS, one that is not defined permits all."""
@@ -99,6 +101,8 @@ class Lists:
 
     def _define(self, kind: str, lines: list[str]) -> str:
         name = content_name((kind, lines))
+        if not self._is_new(name):
+            return name
         # FRR refuses an entry that repeats another, and such an entry never matches.
         for sequence, line in enumerate(dict.fromkeys(lines), 1):
             self._add(
@@ -106,8 +110,14 @@ class Lists:
             )
         return name
 
+    def _is_new(self, name: str) -> bool:
+        new = name not in self._defined
+        self._defined.add(name)
+        return new
+
     def _add(self, context: tuple[str, ...], line: str, undo: str | None = "") -> None:
         self.settings.append(Setting(self.daemon, context, line, undo, starts=False, late=True))
+        require_within(len(self.settings), MOST_POLICY_LINES, "lines of routing policy")
 
 
 def _community_regex(entry: Entry) -> str:

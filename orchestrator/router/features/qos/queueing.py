@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from orchestrator.router.faults import Refused
 from orchestrator.router.system import System
 
 _STATISTICS = re.compile(
@@ -34,7 +35,13 @@ class Queueing:
     def load(self, wanted: dict[str, Layout]) -> None:
         """By interface."""
         self._remove(old for name, old in self._loaded.items() if wanted.get(name) != old)
-        self._add(new for name, new in wanted.items() if self._loaded.get(name) != new)
+        added = {name: new for name, new in wanted.items() if self._loaded.get(name) != new}
+        self._loaded = {name: each for name, each in wanted.items() if name not in added}
+        try:
+            self._add(added.values())
+        except Refused:
+            self._remove(added.values())
+            raise
         self._loaded = wanted
 
     def reset(self, names: list[str] | None) -> None:
@@ -50,7 +57,8 @@ class Queueing:
                 f"qdisc del dev {device} root\n"
             ]
             self._system.run(["tc", "-force", "-batch", "-"], "".join(lines), check=False)
-            self._system.batch("ip", [f"link del {device}"] if feeders else [])
+            if feeders:
+                self._system.run(["ip", "link", "del", device], check=False)
 
     def _add(self, layouts: Iterable[Layout]) -> None:
         for device, commands, feeders in layouts:
