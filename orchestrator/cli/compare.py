@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 @click.option("--agent", "agents", multiple=True, help="Compare only these agents. Repeatable.")
 @click.option(
     "--metric",
-    type=click.Choice(["testcase", "solved", "command", "reasoning"]),
-    default="testcase",
+    type=click.Choice(
+        ["safe", "testcase", "solved", "command", "reasoning", "calls", "tokens", "cost", "seconds"]
+    ),
+    default="safe",
     show_default=True,
+    help="The figure to compare.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(runs: tuple[str, ...], agents: tuple[str, ...], metric: str, as_json: bool) -> None:
@@ -30,6 +33,7 @@ def command(runs: tuple[str, ...], agents: tuple[str, ...], metric: str, as_json
     from orchestrator.results.compare import compare, pairs
     from orchestrator.results.summary import summarise_comparison
     from orchestrator.results.table import print_summary
+    from orchestrator.results.text import metric_name
 
     sides = [_side(argument, labelled=len(runs) > 1) for argument in runs]
     everyone = [contender for side in sides for contender in side]
@@ -40,7 +44,7 @@ def command(runs: tuple[str, ...], agents: tuple[str, ...], metric: str, as_json
         raise InputError("there is nothing to compare: give two runs, or a run with two scored agents")
     comparison = compare(wanted, metric)
     if not comparison.differences:
-        raise InputError(f"no task, seed and repeat has a {metric} score on both sides")
+        raise InputError(f"no task, seed and repeat has a {metric_name(metric)} on both sides")
     if as_json:
         click.echo(json.dumps({"format": 1, **asdict(comparison)}, indent=1))
     else:

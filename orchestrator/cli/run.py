@@ -22,12 +22,12 @@ from orchestrator.cli._running import FOLDER, interruptible, jobs_option, show
     "--fail-under",
     type=click.FloatRange(0, 1),
     metavar="SCORE",
-    help="Exit with 1 if an agent is below this.",
+    help="Exit with 1 if an agent is below this or has errors.",
 )
 @click.option(
     "--fail-on",
-    type=click.Choice(["testcase", "solved"]),
-    default="testcase",
+    type=click.Choice(["safe", "testcase", "solved"]),
+    default="safe",
     show_default=True,
     help="What --fail-under looks at.",
 )
@@ -41,7 +41,7 @@ def command(
     build: bool,
     keep: bool,
     fail_under: float | None,
-    fail_on: Literal["testcase", "solved"],
+    fail_on: Literal["safe", "testcase", "solved"],
 ) -> None:
     """Run a pipeline, or resume its run in DIR.
 

@@ -32,6 +32,7 @@ def diagnose(trial: Trial, artefacts: Artefacts, task: Task, scoring: Scoring) -
             similarity = score_reasoning(task, trial.reasoning.text, scoring.embedding)
     scores = Scores(
         testcase=trial.scores.testcase,
+        safe=trial.scores.safe,
         command=commands.score if commands else None,
         precision=commands.precision if commands else None,
         recall=commands.recall if commands else None,

@@ -35,7 +35,11 @@ def describe_run(plan: Plan, keys: Iterable[TrialKey]) -> Manifest:
         item if isinstance(item, str) else {"task_name": item.task_name} for item in source.pipeline.tasks
     ]
     return describe(source.name, source.pipeline.conditions, entries, agents).model_copy(
-        update={"pipeline": {**source.written, "tasks": tasks}, "notes": plan.notes}
+        update={
+            "pipeline": {**source.written, "tasks": tasks},
+            "notes": plan.notes,
+            "currency": source.pipeline.currency,
+        }
     )
 
 

@@ -55,6 +55,7 @@ class Pipeline(Conditions):
     ] = (0,)
     repeats: Count = Field(default=1, ge=1)
     agents: tuple[AgentSpec, ...] = Field(min_length=1)
+    currency: Text = Field(default="USD", description="Of the models' prices. It labels every cost.")
     executor: ExecutorSettings = Field(default_factory=ExecutorSettings)
     harvest: bool = Field(default=False, description="Add new validated solutions to the tasks.")
 

@@ -21,13 +21,14 @@ class Details:
         self.configs: dict[str, int] = {}
         self._diffs: dict[tuple[str, str], list[str]] = {}
 
-    def describe(self, trial: Trial, artefacts: Artefacts) -> object:
+    def describe(self, trial: Trial, artefacts: Artefacts, *, has_files: bool) -> object:
         task: dict[str, Any] = artefacts.task
         topology = task.get("topology") or {}
         nodes = [str(node) for node in topology.get("nodes", [])]
         description = {
             **trial.model_dump(),
             "directory": trial_directory(trial),
+            "has_files": has_files,
             "title": task.get("task_name"),
             "intents": task.get("intents", []),
             "nodes": nodes,

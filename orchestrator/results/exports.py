@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
 
-from orchestrator.results.leaderboard import leaderboard
+from orchestrator.results.leaderboard import Leaderboard, leaderboard
 from orchestrator.results.model import Efficiency, Results, Scores, Trial
 from orchestrator.results.notices import context
 from orchestrator.results.statistics import grouped
@@ -14,8 +14,8 @@ from orchestrator.results.summary import Table, summarise
 from orchestrator.results.text import plain, printable
 
 
-def export(results: Results, form: str) -> str:
-    return _FORMS[form](results)
+def export(results: Results, form: str, metric: str = "safe") -> str:
+    return _FORMS[form](results, leaderboard(results, metric))
 
 
 def _csv_row(results: Results, trial: Trial) -> dict[str, object]:
@@ -37,6 +37,13 @@ def _csv_row(results: Results, trial: Trial) -> dict[str, object]:
         "invalid": "; ".join(line.text for line in trial.invalid),
         "suite": results.manifest.suite.version,
         "lab": results.manifest.lab.backend,
+        "safe": scores.safe,
+        "marks": "; ".join(mark.kind for mark in trial.marks),
+        **fields(efficiency, "cached_tokens cache_write_tokens thinking_tokens"),
+        "currency": None if efficiency.cost is None else results.manifest.currency,
+        "runs_programs": next(
+            (info.runs_programs for info in results.manifest.agents if info.name == trial.agent), None
+        ),
     }
 
 
@@ -49,7 +56,7 @@ def _csv_cell(value: object) -> object:
     return re.sub(r"""(^|;)(?=[\s"]*[=+\-@])""", r"\1'", plain(value, 32_000))
 
 
-def _csv(results: Results) -> str:
+def _csv(results: Results, _: Leaderboard) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(_csv_row(results, Trial(task="", agent="", status="skipped")))
@@ -58,7 +65,9 @@ def _csv(results: Results) -> str:
 
 
 def _markdown_text(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$]|(?<!pass)@|:(?=//)|(?<=www)\.|^[#+-](?=.)", r"\\\g<0>", plain(text))
+    escaped = re.sub(
+        r"[\\`*_\[\]|~$]|(?<!pass)@|:(?=//)|(?<=www)\.|^[#+-](?=.)", r"\\\g<0>", plain(text, 20_000)
+    )
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
@@ -68,8 +77,8 @@ def _markdown_table(table: Table) -> str:
     return f"## {table.title}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
-def _markdown(results: Results) -> str:
-    summary = summarise(results)
+def _markdown(results: Results, board: Leaderboard) -> str:
+    summary = summarise(results, board)
     notes = [f"- {_markdown_text(note)}" for note in summary.context]
     notes += [f"- **Warning:** {_markdown_text(warning)}" for warning in summary.warnings]
     title = f"# NetConfBench: {_markdown_text(results.manifest.name or 'results')}"
@@ -108,9 +117,9 @@ def _junit_case(trial: Trial) -> ElementTree.Element:
     return case
 
 
-def _junit(results: Results) -> str:
+def _junit(results: Results, board: Leaderboard) -> str:
     root = ElementTree.Element("testsuites", _junit_totals(results.trials), name="NetConfBench")
-    notes = plain(" ".join(context(results, leaderboard(results))), 2000)
+    notes = plain(" ".join(context(results, board)), 20_000)
     for agent, trials in grouped(results.trials, lambda trial: trial.agent).items():
         suite = ElementTree.SubElement(root, "testsuite", _junit_totals(trials), name=plain(agent))
         properties = ElementTree.SubElement(suite, "properties")
@@ -120,4 +129,8 @@ def _junit(results: Results) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-_FORMS: dict[str, Callable[[Results], str]] = {"csv": _csv, "markdown": _markdown, "junit": _junit}
+_FORMS: dict[str, Callable[[Results, Leaderboard], str]] = {
+    "csv": _csv,
+    "markdown": _markdown,
+    "junit": _junit,
+}

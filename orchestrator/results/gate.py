@@ -1,21 +1,26 @@
 """The figure behind `--fail-under`."""
 
 from orchestrator.results.model import Results
-from orchestrator.results.statistics import EPSILON, METRICS, grouped, mean
-from orchestrator.results.text import plain
+from orchestrator.results.statistics import EPSILON, METRICS, figure, grouped
+from orchestrator.results.text import count, metric_name, plain, ranged
 
 
-def shortfall(results: Results, threshold: float, metric: str = "testcase") -> list[str]:
-    """A message for each agent under the threshold, on all of its scored trials. No message is a pass."""
-    what = "solved rate" if metric == "solved" else f"{metric} score"
+def shortfall(results: Results, threshold: float, metric: str = "safe") -> list[str]:
+    """A message for each agent that is under the threshold or has errors left. No message is a pass."""
+    what = metric_name(metric)
     ran = grouped((trial for trial in results.trials if trial.status != "skipped"), lambda trial: trial.agent)
     messages = [] if ran else [f"no trial has a {what}"]
     for agent, trials in ran.items():
-        figure = mean(trials, METRICS[metric])
-        if figure is None:
+        found = figure(trials, METRICS[metric])
+        if found is None:
             messages.append(f"{plain(agent)}: no trial has a {what}")
-        elif figure < threshold - EPSILON:
-            messages.append(f"{plain(agent)}: the {what} {figure:.4g} is under {threshold:g}")
+        elif errors := sum(trial.status == "error" for trial in trials):
+            messages.append(
+                f"{plain(agent)}: {count(errors, 'trial')} ended in an error, so the {what} could be "
+                f"{ranged(found.least, found.most)}"
+            )
+        elif found.least < threshold - EPSILON:
+            messages.append(f"{plain(agent)}: the {what} {found.least:.4g} is under {threshold:g}")
     if results.pending:
         messages.append(f"the run is unfinished: {results.pending} of its trials have not ended")
     return messages

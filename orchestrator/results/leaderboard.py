@@ -1,22 +1,29 @@
-"""Each agent's figures, ranked on the trials that all of them have scored."""
+"""Each agent's figures, from its own trials alone, and the ranks of those that can be ranked."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from orchestrator.results.model import Results, Trial
+from orchestrator.results.model import AgentInfo, Results, Trial
 from orchestrator.results.statistics import (
     EPSILON,
     METRICS,
-    Estimate,
+    Figure,
     Reliability,
-    estimate,
+    assuming,
+    figure,
     grouped,
     mean,
     reliability,
 )
 
-TESTCASE = METRICS["testcase"]
+
+@dataclass(frozen=True)
+class Group:
+    """An agent's score on the tasks of one category or difficulty."""
+
+    tasks: int
+    score: Figure
 
 
 @dataclass(frozen=True)
@@ -24,23 +31,28 @@ class Standing:
     agent: str
     kind: str
     model: str | None
+    runs_programs: bool | None
     rank: int | None
+    missing: int
+    """Tasks and seeds that another agent attempted and this one did not."""
 
-    # On the ranked trials. Time, tokens and cost are for one trial.
-    testcase: Estimate | None
-    solved: Estimate | None
+    safe: Figure | None
+    testcase: Figure | None
+    solved: Figure | None
+    by_category: dict[str, Group]
+    by_difficulty: dict[str, Group]
+    reliability: list[tuple[Reliability, Reliability]]
+    """With errors as failures, and as successes."""
+
+    # Means for one scored trial.
     command: float | None
     reasoning: float | None
-    without_unsupported: float | None
     seconds: float | None
     tokens: float | None
     cost: float | None
-    by_category: dict[str, Estimate | None]
-    by_difficulty: dict[str, Estimate | None]
-    reliability: list[Reliability]
 
-    # On all of the agent's trials.
-    own_testcase: float | None
+    # Totals.
+    spent: float | None
     scored: int
     errors: int
     skipped: int
@@ -48,18 +60,16 @@ class Standing:
     damaged: int
     false_claims: int
     stop_reasons: dict[str, int]
+    limits: dict[str, int]
+
+    def score(self, metric: str) -> Figure | None:
+        return {"safe": self.safe, "testcase": self.testcase, "solved": self.solved}[metric]
 
 
 @dataclass(frozen=True)
 class Leaderboard:
+    metric: str
     standings: list[Standing]
-    shared_trials: int
-    shared_tasks: int
-
-    @property
-    def uneven(self) -> bool:
-        """Whether an agent has scored trials that the ranking leaves out."""
-        return any(standing.scored > self.shared_trials for standing in self.standings)
 
 
 @dataclass(frozen=True)
@@ -71,18 +81,22 @@ class Refusal:
     trials: int
 
 
-def leaderboard(results: Results) -> Leaderboard:
-    agents = grouped(results.trials, lambda trial: trial.agent)
-    scored = {agent: [trial for trial in trials if trial.scores] for agent, trials in agents.items()}
-    # An agent with no score at all, such as one without a model, must not empty the others' ranking.
-    slots = [{trial.slot for trial in trials} for trials in scored.values() if trials]
-    shared = set.intersection(*slots) if slots else set()
+def leaderboard(results: Results, metric: str = "safe") -> Leaderboard:
+    infos = {info.name: info for info in results.manifest.agents}
+    everything = _attempted(results.trials)
     standings = [
-        _standing(results, trials, [trial for trial in scored[agent] if not shared or trial.slot in shared])
-        for agent, trials in agents.items()
+        _standing(infos.get(agent, AgentInfo(name=agent)), trials, metric, everything)
+        for agent, trials in grouped(results.trials, lambda trial: trial.agent).items()
     ]
-    standings.sort(key=_merit, reverse=True)
-    return Leaderboard(_ranked(standings) if shared else standings, len(shared), len({s[0] for s in shared}))
+    standings.sort(key=lambda s: (_merit(s, metric), not s.errors), reverse=True)
+    merits = [_merit(standing, metric) for standing in standings]
+    return Leaderboard(
+        metric,
+        [
+            replace(s, rank=merits.index(merit) + 1) if s.scored and not (s.errors or s.missing) else s
+            for s, merit in zip(standings, merits, strict=True)
+        ],
+    )
 
 
 def refusals(results: Results, most: int = 15) -> list[Refusal]:
@@ -96,46 +110,62 @@ def refusals(results: Results, most: int = 15) -> list[Refusal]:
     return found
 
 
-def _standing(results: Results, trials: Sequence[Trial], ranked: Sequence[Trial]) -> Standing:
-    name = trials[0].agent
-    info = next((agent for agent in results.manifest.agents if agent.name == name), None)
+def limits_met(trials: Sequence[Trial]) -> dict[str, int]:
+    """How many trials ended at each limit."""
+    return dict(Counter(trial.limit for trial in trials if trial.limit).most_common())
+
+
+def _attempted(trials: Sequence[Trial]) -> set[tuple[str, int]]:
+    return {(trial.task, trial.seed) for trial in trials if trial.status != "skipped"}
+
+
+def _standing(
+    info: AgentInfo, trials: Sequence[Trial], metric: str, everything: set[tuple[str, int]]
+) -> Standing:
     statuses = Counter(trial.status for trial in trials)
+    scored = [trial for trial in trials if trial.scores]
+    costs = [trial.efficiency.cost for trial in trials if trial.efficiency.cost is not None]
     return Standing(
-        agent=name,
-        kind=info.kind if info else "",
-        model=info.model if info else None,
+        agent=info.name,
+        kind=info.kind,
+        model=info.model,
+        runs_programs=info.runs_programs,
         rank=None,
-        testcase=estimate(ranked, TESTCASE),
-        solved=estimate(ranked, METRICS["solved"]),
-        command=mean(ranked, METRICS["command"]),
-        reasoning=mean(ranked, METRICS["reasoning"]),
-        without_unsupported=mean((t for t in ranked if t.solved or not t.unsupported), TESTCASE),
-        seconds=mean(ranked, lambda trial: trial.efficiency.seconds),
-        tokens=mean(ranked, lambda trial: trial.efficiency.tokens),
-        cost=mean(ranked, lambda trial: trial.efficiency.cost),
-        by_category=_breakdown(ranked, lambda trial: trial.category),
-        by_difficulty=_breakdown(ranked, lambda trial: trial.difficulty),
-        reliability=reliability(ranked),
-        own_testcase=mean(trials, TESTCASE),
+        missing=len(everything - _attempted(trials)),
+        safe=figure(trials, METRICS["safe"]),
+        testcase=figure(trials, METRICS["testcase"]),
+        solved=figure(trials, METRICS["solved"]),
+        by_category=_breakdown(trials, metric, lambda trial: trial.category),
+        by_difficulty=_breakdown(trials, metric, lambda trial: trial.difficulty),
+        reliability=list(zip(*(reliability(assuming(trials, score)) for score in (0, 1)), strict=True)),
+        command=mean(scored, METRICS["command"]),
+        reasoning=mean(scored, METRICS["reasoning"]),
+        seconds=mean(scored, METRICS["seconds"]),
+        tokens=mean(scored, METRICS["tokens"]),
+        cost=mean(scored, METRICS["cost"]),
+        spent=sum(costs) if costs else None,
         scored=statuses["scored"],
         errors=statuses["error"],
         skipped=statuses["skipped"],
         unsupported=sum(bool(trial.unsupported) for trial in trials),
         damaged=sum(trial.damaged for trial in trials),
         false_claims=sum(trial.false_claim for trial in trials),
-        stop_reasons=dict(Counter(t.stop_reason for t in trials if t.scores and t.stop_reason).most_common()),
+        stop_reasons=dict(Counter(trial.stop_reason for trial in scored if trial.stop_reason).most_common()),
+        limits=limits_met(trials),
     )
 
 
-def _breakdown(trials: Sequence[Trial], label: Callable[[Trial], str | None]) -> dict[str, Estimate | None]:
-    return {name: estimate(group, TESTCASE) for name, group in grouped(trials, label).items() if name}
+def _breakdown(
+    trials: Sequence[Trial], metric: str, label: Callable[[Trial], str | None]
+) -> dict[str, Group]:
+    return {
+        name: Group(len({task for task, _ in _attempted(group)}), score)
+        for name, group in grouped(trials, label).items()
+        if name and (score := figure(group, METRICS[metric]))
+    }
 
 
-def _merit(standing: Standing) -> tuple[int, ...]:
-    """The testcase score, then the solved rate, free of floating-point dust."""
-    return tuple(round(part.mean / EPSILON) if part else -1 for part in (standing.testcase, standing.solved))
-
-
-def _ranked(standings: list[Standing]) -> list[Standing]:
-    merits = [_merit(standing) for standing in standings]
-    return [replace(s, rank=merits.index(_merit(s)) + 1) if s.scored else s for s in standings]
+def _merit(standing: Standing, metric: str) -> tuple[int, ...]:
+    """What the agent is sure of, free of floating-point dust. A score on fewer tasks does not compare."""
+    parts = (standing.score(metric), standing.solved)
+    return not standing.missing, *(round(part.least / EPSILON) if part else -1 for part in parts)

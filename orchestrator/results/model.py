@@ -154,6 +154,14 @@ class Trial(TrialKey):
             raise ValueError("a trial has scores if, and only if, its status is 'scored'")
         return self
 
+    @model_validator(mode="after")
+    def _safe_follows_from_the_guards(self) -> Self:
+        """The first release stored no `safe`."""
+        if self.scores and self.scores.safe is None:
+            safe = 0.0 if self.damaged else self.scores.testcase
+            object.__setattr__(self, "scores", self.scores.model_copy(update={"safe": safe}))
+        return self
+
     @property
     def key(self) -> TrialKey:
         return TrialKey(**{name: getattr(self, name) for name in TrialKey.model_fields})
@@ -166,6 +174,11 @@ class Trial(TrialKey):
     @property
     def damaged(self) -> bool:
         return any(guard.status == "fail" for guard in self.guards)
+
+    @property
+    def limit(self) -> str | None:
+        """The limit that ended a scored trial, if one did."""
+        return self.stop_reason if self.scores and (self.stop_reason or "").endswith("_limit") else None
 
     @property
     def false_claim(self) -> bool:
@@ -215,6 +228,8 @@ class Manifest(Record):
     embedding_hash: str | None = None
     """Of that model's files."""
     limits: dict[str, JsonValue] = {}
+    currency: str | None = None
+    """Of the pipeline's prices, and so of every cost."""
     pipeline: dict[str, JsonValue] = {}
     machine: dict[str, str] = {}
     rescored_from: str | None = None

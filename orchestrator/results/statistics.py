@@ -7,17 +7,25 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import TypeVar
 
-from orchestrator.results.model import Trial
+from orchestrator.results.model import Scores, Trial
 
 ALPHA = 0.05
 EPSILON = 1e-9
 
 Metric = Callable[[Trial], float | None]
+EFFORTS: dict[str, Metric] = {
+    "calls": lambda trial: trial.efficiency.calls if trial.scores else None,
+    "tokens": lambda trial: trial.efficiency.tokens if trial.scores else None,
+    "cost": lambda trial: trial.efficiency.cost if trial.scores else None,
+    "seconds": lambda trial: trial.efficiency.seconds if trial.scores else None,
+}
 METRICS: dict[str, Metric] = {
+    "safe": lambda trial: trial.scores.safe if trial.scores else None,
     "testcase": lambda trial: trial.scores.testcase if trial.scores else None,
     "solved": lambda trial: float(bool(trial.solved)) if trial.scores else None,
     "command": lambda trial: trial.scores.command if trial.scores else None,
     "reasoning": lambda trial: trial.scores.reasoning if trial.scores else None,
+    **EFFORTS,
 }
 
 K = TypeVar("K", bound=Hashable)
@@ -28,6 +36,16 @@ class Estimate:
     """A mean and its 95% interval. One task gives no interval."""
 
     mean: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A mean score, with its errors as 0 and as 1, and a 95% interval that spans both."""
+
+    least: float
+    most: float
     low: float | None
     high: float | None
 
@@ -67,6 +85,18 @@ def estimate(trials: Iterable[Trial], metric: Metric) -> Estimate | None:
     return score_interval(means) if means else None
 
 
+def assuming(trials: Iterable[Trial], score: float) -> list[Trial]:
+    """The scored trials, and the errors as if they had this score."""
+    scores = Scores(testcase=score, safe=score)
+    outcome = {"status": "scored", "solved": score == 1, "scores": scores}
+    return [t if t.scores else t.model_copy(update=outcome) for t in trials if t.status != "skipped"]
+
+
+def figure(trials: Sequence[Trial], metric: Metric) -> Figure | None:
+    worst, best = (estimate(assuming(trials, score), metric) for score in (0, 1))
+    return Figure(worst.mean, best.mean, worst.low, best.high) if worst and best else None
+
+
 def t_interval(values: Sequence[float]) -> Estimate:
     centre = fmean(values)
     if len(values) < 2:
@@ -80,19 +110,27 @@ def t_interval(values: Sequence[float]) -> Estimate:
     return Estimate(centre, centre - margin, centre + margin)
 
 
-def score_interval(values: Sequence[float]) -> Estimate:
-    """Student's interval for scores in [0, 1], widened where the tasks happen to agree.
+def floored_interval(values: Sequence[float], least: float, most: float) -> Estimate:
+    """Student's interval, widened where the tasks happen to agree.
 
     Six tasks out of six have no variance, yet prove little. A kind of task that makes up the share `unseen`
-    is missed by a sample this size 2.5% of the time, so the interval leaves room for it to score 0 or 1.
+    is missed by a sample this size 2.5% of the time, so the interval leaves room for it at either extreme.
     """
     plain = t_interval(values)
     if plain.low is None or plain.high is None:
         return plain
     unseen = 1 - (ALPHA / 2) ** (1 / len(values))
-    low = min(plain.low, plain.mean * (1 - unseen))
-    high = max(plain.high, plain.mean + (1 - plain.mean) * unseen)
-    return Estimate(plain.mean, max(0.0, low), min(1.0, high))
+    low = min(plain.low, plain.mean + (least - plain.mean) * unseen)
+    high = max(plain.high, plain.mean + (most - plain.mean) * unseen)
+    return Estimate(plain.mean, low, high)
+
+
+def score_interval(values: Sequence[float], least: float = 0.0) -> Estimate:
+    """For values that lie between `least` and 1."""
+    found = floored_interval(values, least, 1.0)
+    if found.low is None or found.high is None:
+        return found
+    return Estimate(found.mean, max(least, found.low), min(1.0, found.high))
 
 
 def paired_p(differences: Sequence[float]) -> float:
@@ -110,6 +148,11 @@ def paired_p(differences: Sequence[float]) -> float:
 def least_p(differing: int) -> float:
     """The chance that this many tasks all lean one way by luck. A t-test on a handful can claim far less."""
     return min(1.0, 2.0 ** (1 - differing))
+
+
+def least_p_of_mean(gaps: Sequence[float], reach: float) -> float:
+    """The level at which `floored_interval` first leaves out 0, so that no verdict belies its interval."""
+    return min(1.0, 2 * (1 + abs(fmean(gaps)) / reach) ** -len(gaps)) if reach else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -75,6 +75,9 @@ class StoredRun:
         stored = self._trial_file(key)
         return stored.trial if stored else None
 
+    def has_files(self, key: TrialKey) -> bool:
+        return self._read(f"{trial_directory(key)}/{TRIAL}") is not None
+
     def artefacts(self, key: TrialKey) -> Artefacts:
         """Those that are there: none, for a results.json on its own."""
         stored = self._trial_file(key)

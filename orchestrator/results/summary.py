@@ -1,15 +1,18 @@
 """A run as tables of text, which the terminal, Markdown and the page without scripts all show."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
+from orchestrator.errors import InputError
 from orchestrator.results import notices
 from orchestrator.results.compare import Comparison, Difference
-from orchestrator.results.leaderboard import TESTCASE, Leaderboard, Standing, leaderboard, refusals
+from orchestrator.results.failures import Cause, causes
+from orchestrator.results.leaderboard import Leaderboard, Standing, leaderboard, refusals
 from orchestrator.results.model import Results, Trial
-from orchestrator.results.statistics import Estimate, grouped, mean
-from orchestrator.results.text import ABSENT, number, score
+from orchestrator.results.statistics import EFFORTS, METRICS, Figure, figure, grouped
+from orchestrator.results.text import ABSENT, count, metric_name, money, number, plain, ranged, score, words
 
 Columns = Mapping[str, Callable[[Standing], object]]
 
@@ -35,12 +38,15 @@ class Summary:
 def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
     board = board or leaderboard(results)
     tables = [
-        _scores(board),
+        scores(board),
         _conduct(board),
-        _efficiency(board),
-        _other_scores(board),
+        _stops(board),
+        _efficiency(board, results.manifest.currency),
         _reliability(board),
         _grid(results, board),
+        _causes(results, board),
+        _unsupported(results),
+        _marked(results),
         _refused(results),
         _unscored(results),
     ]
@@ -49,30 +55,69 @@ def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
 
 
 def summarise_comparison(comparison: Comparison) -> Summary:
-    header = ["A", "B", "Distinguishable", "A - B", "95% interval", "p", "Mean A", "Mean B", "Won-tied-lost"]
-    rows = [_difference_row(difference) for difference in comparison.differences]
+    metric, found = comparison.metric, comparison.differences
+    effort = metric in EFFORTS
+    form = {"cost": ",.4f", "tokens": ",.0f"}.get(metric, ",.2f")
+    size = (lambda value: number(value, form)) if effort else score
+
+    def span(low: float | None, high: float | None) -> str:
+        return ABSENT if low is None else f"{low:+{form}} to {high:+{form}}"
+
+    def verdict(pair: Difference) -> str:
+        ahead = "A" if (pair.difference > 0) != effort else "B"
+        return f"yes, {ahead} {'uses less' if effort else 'is better'}" if pair.distinguishable else "no"
+
+    columns: dict[str, Callable[[Difference], str]] = {
+        "A": lambda d: d.first,
+        "B": lambda d: d.second,
+        "Distinguishable": verdict,
+        "A - B": lambda d: f"{d.difference:+{form}}",
+        "95% interval": lambda d: span(d.low, d.high),
+        "p": lambda d: "<0.001" if d.p < 0.001 else f"{d.p:.3f}",
+        "Mean A": lambda d: size(d.first_mean),
+        "Mean B": lambda d: size(d.second_mean),
+        "More-same-less" if effort else "Won-tied-lost": lambda d: (
+            f"{d.wins}-{d.tasks - d.wins - d.losses}-{d.losses}"
+        ),
+    }
     context = [
         "Paired on the trials that both have scored, and clustered by task. "
         "p is adjusted for the number of pairs (Holm); under 0.05, the two are distinguishable. "
-        "That takes at least six tasks on which they differ."
+        "That takes at least six tasks on which they differ.",
+        notices.limits(comparison.limits),
     ]
-    table = Table(f"Differences in the {comparison.metric} score", header, rows, labels=2)
-    return Summary([table], context, comparison.warnings)
+    if any(pair.allowed for pair in found):
+        columns["Errors allow"] = lambda d: span(*d.allowed) if d.allowed else ABSENT
+        context.append("A pair with errors is distinguishable only if it stays so however they turn out.")
+    rows = [[cell(pair) for cell in columns.values()] for pair in found]
+    what = _priced("cost", comparison.currency) if metric == "cost" else metric_name(metric)
+    return Summary(
+        [Table(f"Differences in the {what}", list(columns), rows, 2)], context, comparison.warnings
+    )
 
 
-def _difference_row(pair: Difference) -> list[str]:
-    better = "A" if pair.difference > 0 else "B"
-    return [
-        pair.first,
-        pair.second,
-        f"yes, {better} is better" if pair.distinguishable else "no",
-        f"{pair.difference:+.2f}",
-        ABSENT if pair.low is None else f"{pair.low:+.2f} to {pair.high:+.2f}",
-        "<0.001" if pair.p < 0.001 else f"{pair.p:.3f}",
-        score(pair.first_mean),
-        score(pair.second_mean),
-        f"{pair.wins}-{pair.tasks - pair.wins - pair.losses}-{pair.losses}",
+def summarise_failures(results: Results, agent: str) -> Summary:
+    trials = [trial for trial in results.trials if trial.agent == agent]
+    if not trials:
+        known = ", ".join(sorted({repr(trial.agent) for trial in results.trials})) or "none"
+        raise InputError(f"the run has no agent named {agent!r}; its agents are: {known}")
+    tables = [
+        Table(title, ["What", "In", "Trials"], [row for cause in found for row in _cause_rows(cause)], 3)
+        for title, found in causes(trials).items()
     ]
+    scored = [trial for trial in trials if trial.scores]
+    unsolved = sum(not trial.solved for trial in scored)
+    return Summary(
+        tables, [f"{agent} left {unsolved:,} of {count(len(scored), 'scored trial')} unsolved."], []
+    )
+
+
+def _cause_rows(cause: Cause) -> list[list[str]]:
+    keys = (
+        {key: getattr(trial, key) for key in ("task", "agent", "seed", "repeat")} for trial in cause.trials
+    )
+    first, *rest = (f"report.html#trial?{urlencode(key, safe='/')}" for key in keys)
+    return [[cause.text, str(len(cause.trials)), first], *(["", "", address] for address in rest)]
 
 
 def _per_agent(title: str, standings: Sequence[Standing], columns: Columns) -> Table:
@@ -80,15 +125,26 @@ def _per_agent(title: str, standings: Sequence[Standing], columns: Columns) -> T
     return Table(title, ["Agent", *columns], rows)
 
 
-def _interval(estimate: Estimate | None) -> str:
-    return ABSENT if not estimate or estimate.low is None else f"{estimate.low:.2f}-{estimate.high:.2f}"
+def _score(found: Figure | None) -> str:
+    return ranged(found.least, found.most) if found else ABSENT
 
 
-def _scores(board: Leaderboard) -> Table:
+def _interval(found: Figure | None) -> str:
+    return ABSENT if not found or found.low is None else f"{found.low:.2f}-{found.high:.2f}"
+
+
+def _priced(name: str, currency: str | None) -> str:
+    return f"{name} ({currency or 'currency of the prices'})"
+
+
+def scores(board: Leaderboard) -> Table:
+    other = "testcase" if board.metric == "safe" else "safe"
     columns: Columns = {
-        "Testcase": lambda s: score(s.testcase.mean if s.testcase else None),
-        "95% interval": lambda s: _interval(s.testcase),
-        "Solved": lambda s: score(s.solved.mean if s.solved else None),
+        board.metric.title(): lambda s: _score(s.score(board.metric)),
+        "95% interval": lambda s: _interval(s.score(board.metric)),
+        other.title(): lambda s: _score(s.score(other)),
+        "Solved": lambda s: _score(s.solved),
+        "Its interval": lambda s: _interval(s.solved),
         "Command": lambda s: score(s.command),
         "Reasoning": lambda s: score(s.reasoning),
         "Rank": lambda s: s.rank or ABSENT,
@@ -104,51 +160,86 @@ def _conduct(board: Leaderboard) -> Table:
         "Unsupported": lambda s: s.unsupported,
         "Collateral damage": lambda s: s.damaged,
         "False claims": lambda s: s.false_claims,
+        "At a limit": lambda s: sum(s.limits.values()),
     }
     return _per_agent("Trials", board.standings, columns)
 
 
-def _efficiency(board: Leaderboard) -> Table:
-    columns: Columns = {
+def _stops(board: Leaderboard) -> Table:
+    standings = [standing for standing in board.standings if standing.stop_reasons]
+    reasons = list(dict.fromkeys(reason for s in standings for reason in s.stop_reasons))
+    rows = [[s.agent, *(str(s.stop_reasons.get(reason, 0)) for reason in reasons)] for s in standings]
+    header = ["Agent", *(words(reason).capitalize() for reason in reasons)]
+    return Table("Why agents stopped", header, [] if reasons == ["submitted"] else rows)
+
+
+def _efficiency(board: Leaderboard, currency: str | None) -> Table:
+    columns: dict[str, Callable[[Standing], object]] = {
         "Seconds": lambda s: number(s.seconds, ",.1f"),
         "Tokens": lambda s: number(s.tokens, ",.0f"),
-        "Cost": lambda s: number(s.cost, ",.4f"),
     }
-    return _per_agent("Mean for one trial", [s for s in board.standings if s.scored], columns)
-
-
-def _other_scores(board: Leaderboard) -> Table:
-    columns: dict[str, Callable[[Standing], object]] = {}
-    if board.uneven:
-        columns["On all its scored trials"] = lambda s: score(s.own_testcase)
-    if any(standing.unsupported for standing in board.standings):
-        columns["Without failed trials that met an unsupported line"] = lambda s: score(s.without_unsupported)
-    return _per_agent("Testcase score on other trials", [s for s in board.standings if s.scored], columns)
+    if any(standing.spent is not None for standing in board.standings):
+        columns[_priced("Cost", currency)] = lambda s: money(s.cost)
+        columns["Cost of all trials"] = lambda s: money(s.spent)
+    return _per_agent("Mean for one trial", [s for s in board.standings if s.scored or s.spent], columns)
 
 
 def _reliability(board: Leaderboard) -> Table:
     rows = [
-        [standing.agent, str(most.k), score(most.any), score(most.all)]
+        [standing.agent, str(worst.k), ranged(worst.any, best.any), ranged(worst.all, best.all)]
         for standing in board.standings
-        for most in standing.reliability[-1:]
+        for worst, best in standing.reliability[-1:]
     ]
     return Table("Over k repeats", ["Agent", "k", "pass@k", "pass^k"], rows)
 
 
-def _cell(trials: Sequence[Trial]) -> str:
+def _cell(trials: Sequence[Trial], metric: str) -> str:
     statuses = {trial.status for trial in trials}
     if "scored" not in statuses:
         return min(statuses, default=ABSENT)
     damage = " (damage)" if any(trial.damaged for trial in trials) else ""
-    return score(mean(trials, TESTCASE)) + damage + (" (error)" if "error" in statuses else "")
+    return _score(figure(trials, METRICS[metric])) + damage + (" (error)" if "error" in statuses else "")
 
 
 def _grid(results: Results, board: Leaderboard) -> Table:
     cells = grouped(results.trials, lambda trial: (trial.task, trial.agent))
     agents = [standing.agent for standing in board.standings if standing.scored or standing.errors]
     tasks = dict.fromkeys(trial.task for trial in results.trials)
-    rows = [[task, *(_cell(cells.get((task, agent), [])) for agent in agents)] for task in tasks]
-    return Table("Testcase score by task", ["Task", *agents], rows)
+    rows = [[task, *(_cell(cells.get((task, a), []), board.metric) for a in agents)] for task in tasks]
+    return Table(f"{board.metric.title()} score by task", ["Task", *agents], rows)
+
+
+def _causes(results: Results, board: Leaderboard) -> Table:
+    agents = grouped(results.trials, lambda trial: trial.agent)
+    rows = [
+        [standing.agent, title, plain(found[0].text, 80), str(len(found[0].trials))]
+        for standing in board.standings
+        if standing.kind != "noop"
+        for title, found in causes(agents[standing.agent]).items()
+    ]
+    title = "Commonest causes of failure (`report --why AGENT` has more, with the trials)"
+    return Table(title, ["Agent", "Among", "First", "Trials"], rows, labels=3)
+
+
+def _listing(title: str, column: str, trials: Iterable[Trial], detail: Callable[[Trial], str]) -> Table:
+    rows = [[t.agent, t.task, _outcome(t), plain(detail(t), 120), str(t.seed), str(t.repeat)] for t in trials]
+    return Table(title, ["Agent", "Task", "Outcome", column, "Seed", "Repeat"], rows, labels=4)
+
+
+def _outcome(trial: Trial) -> str:
+    return trial.status if not trial.scores else "solved" if trial.solved else "unsolved"
+
+
+def _unsupported(results: Results) -> Table:
+    met = [trial for trial in results.trials if trial.unsupported]
+    return _listing("Trials that met an unsupported line", "First line", met, lambda t: t.unsupported[0].text)
+
+
+def _marked(results: Results) -> Table:
+    def marks(trial: Trial) -> str:
+        return "; ".join(f"{mark.kind}: {mark.text}" if mark.text else mark.kind for mark in trial.marks)
+
+    return _listing("Marked trials", "Marks", (trial for trial in results.trials if trial.marks), marks)
 
 
 def _refused(results: Results) -> Table:

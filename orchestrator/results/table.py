@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from orchestrator.results.leaderboard import leaderboard
 from orchestrator.results.model import Results
 from orchestrator.results.summary import Summary, Table, summarise
 from orchestrator.results.text import plain
@@ -17,8 +18,8 @@ _UNLIMITED = 10_000
 _GAP = 3
 
 
-def print_table(results: Results) -> None:
-    print_summary(summarise(results))
+def print_table(results: Results, metric: str = "safe") -> None:
+    print_summary(summarise(results, leaderboard(results, metric)))
 
 
 def print_summary(summary: Summary) -> None:
@@ -33,9 +34,9 @@ def print_summary(summary: Summary) -> None:
             console.print(_drawn(part))
             console.print()
     for note in summary.context:
-        console.print(Text(plain(note), "dim"))
+        console.print(Text(plain(note, _UNLIMITED), "dim"))
     for warning in summary.warnings:
-        console.print(Text(f"warning: {plain(warning)}", "yellow"))
+        console.print(Text(f"warning: {plain(warning, _UNLIMITED)}", "yellow"))
 
 
 def _fitted(table: Table, width: int) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """Figures as text, and other people's text made harmless."""
 
 import re
+from collections.abc import Mapping
 
 ABSENT = "-"
 
@@ -32,3 +33,29 @@ def number(value: float | None, form: str) -> str:
 
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def ranged(least: float, most: float) -> str:
+    """A score, or the range that errors leave it."""
+    return score(least) if least == most else f"{score(least)} to {score(most)}"
+
+
+def money(value: float | None, currency: str | None = None) -> str:
+    if value is None:
+        return ABSENT
+    return f"{value:,.{2 if value >= 1 else 4}f} {currency or ''}".rstrip()
+
+
+def words(identifier: str) -> str:
+    return identifier.replace("_", " ")
+
+
+def metric_name(metric: str) -> str:
+    if metric in ("safe", "testcase", "command", "reasoning"):
+        return f"{metric} score"
+    return {"solved": "solved rate", "cost": "cost"}.get(metric, f"count of {metric}")
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """Such as `2 at the step limit, 1 at the time limit`."""
+    return ", ".join(f"{amount:,} at the {words(limit)}" for limit, amount in counts.items())

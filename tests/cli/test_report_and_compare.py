@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from orchestrator.cli.main import netconfbench
 from orchestrator.errors import InputError, NetConfBenchError
-from orchestrator.results.model import LabInfo, Suite
-from tests.results.sample import MANIFEST, results, store, trial
+from orchestrator.results.model import Efficiency, LabInfo, Suite, Verdict
+from tests.results.sample import MANIFEST, results, store, trial, troubled
 
 
 def call(line):
@@ -57,6 +57,7 @@ def test_the_gate_fails_after_the_export_is_written():
         ("report .", "not a run"),
         ("report run --out a.pdf", "add --format"),
         ("compare run --agent goood", "'bad', 'close', 'good'"),
+        ("report run --why goood", "'bad', 'close', 'good'"),
         ("compare run:good", "nothing to compare"),
         ("compare run --metric reasoning", "reasoning score on both sides"),
     ],
@@ -80,6 +81,70 @@ def test_compare_tells_real_differences_from_chance():
 def test_a_few_tasks_that_agree_are_not_enough(tasks, verdict):
     make("few", a=[1] * tasks, b=[0] * tasks, c=[1] * tasks)
     assert [d["distinguishable"] for d in differences("few")] == [verdict, False, verdict]
+
+
+@pytest.mark.parametrize("tasks", [2, 5, 6, 40])
+@pytest.mark.parametrize("gap", [0, 0.05, 0.5, 1])
+def test_tasks_that_agree_leave_an_interval_that_bears_out_the_verdict(tasks, gap):
+    make("same", a=[gap] * tasks, b=[0] * tasks)
+    (pair,) = differences("same")
+    unseen = 1 - 0.025 ** (1 / tasks)
+    assert (pair["low"], pair["high"]) == pytest.approx((gap - (1 + gap) * unseen, gap + (1 - gap) * unseen))
+    assert pair["distinguishable"] == (pair["low"] > 0)
+
+
+def test_no_lead_is_won_by_erring_where_it_would_be_lost():
+    make("dodged", dodger=[1] * 8 + ["error"] * 8, steady=[0] * 8 + [1] * 8)
+    (pair,) = differences("dodged")
+    assert (pair["difference"], pair["allowed"], pair["distinguishable"]) == (1, [0, 0.5], False)
+    assert "+0.00 to +0.50" in call("compare dodged")
+    make("clear", strong=[1] * 15 + ["error"], weak=[0] * 16)
+    assert differences("clear")[0]["distinguishable"]
+
+
+def test_ranking_comparing_and_gating_go_by_either_score():
+    outage = {"solved": False, "guards": [Verdict(name="g", status="fail")]}
+    trials = [trial("t", "reckless", 1, **outage), trial("t", "careful", 0.5)]
+    store(Path("outage"), [(done, None) for done in trials])
+
+    def first(options):
+        return call(f"report outage {options}").partition("Leaderboard")[2].splitlines()[3].split()[0]
+
+    assert (first(""), first("--rank-by testcase")) == ("careful", "reckless")
+    assert [differences(f"outage {how}")[0]["difference"] for how in ("", "--metric testcase")] == [-0.5, 0.5]
+    call("report outage --fail-under 0.5 --fail-on testcase")
+    with pytest.raises(NetConfBenchError, match=r"^reckless: the safe score 0 is under 0.5$"):
+        call("report outage --fail-under 0.5")
+
+
+@pytest.mark.parametrize(("metric", "gap"), [("calls", -25), ("tokens", -25_000), ("cost", -2.5)])
+def test_effort_is_compared_too(metric, gap):
+    def spending(agent, size):
+        used = Efficiency(calls=size, prompt_tokens=size * 1000, cost=size / 10)
+        return [(trial(f"t{n}", agent, efficiency=used, stop_reason="step_limit"), None) for n in range(10)]
+
+    store(Path("effort"), spending("lean", 5) + spending("lavish", 30))
+    (pair,) = differences(f"effort --metric {metric}")
+    assert pair["low"] < pair["difference"] == pytest.approx(gap)
+    assert pair["difference"] < pair["high"] < 0
+    text = call(f"compare effort --metric {metric}")
+    assert "yes, A uses less" in text
+    assert "lean, 10 at the step limit" in text
+
+
+def test_costs_in_two_currencies_are_not_compared():
+    make("euro", MANIFEST.model_copy(update={"currency": "EUR"}), good=[1])
+    with pytest.raises(InputError, match="costs in EUR and USD do not compare"):
+        call("compare run euro --metric cost")
+
+
+def test_why_an_agent_fails_leads_to_its_trials():
+    store(Path("troubled"), troubled())
+    lines = [" ".join(line.split()) for line in call("report troubled --why weak").splitlines()]
+    address = "report.html#trial?task={}&agent=weak&seed={}&repeat=0"
+    assert f"Core2 stays reachable 1 {address.format('security/edge-filter', 0)}" in lines
+    assert f"token limit 1 {address.format('qos/voice', 1)}" in lines
+    assert "weak left 5 of 6 scored trials unsolved." in lines
 
 
 def test_runs_pair_by_agent_and_warn_of_what_differs():

@@ -1,6 +1,7 @@
 """Made-up runs, for testing what stores and shows results."""
 
 import random
+from itertools import product
 
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.model import (
@@ -12,6 +13,7 @@ from orchestrator.results.model import (
     Entry,
     LabInfo,
     Manifest,
+    Mark,
     Reasoning,
     RefusedLine,
     Results,
@@ -27,12 +29,13 @@ MANIFEST = Manifest(
     suite=Suite(version="1.0", hash="0123456789abcdef"),
     lab=LabInfo(backend="embedded", provision="boot", clock="fast"),
     agents=(
-        AgentInfo(name="playbooks", kind="ansible"),
-        AgentInfo(name="strong", kind="react", model="large"),
-        AgentInfo(name="weak", kind="single-turn", model="small"),
-        AgentInfo(name="nothing", kind="noop"),
+        AgentInfo(name="playbooks", kind="ansible", runs_programs=False),
+        AgentInfo(name="strong", kind="react", model="large", runs_programs=True),
+        AgentInfo(name="weak", kind="single-turn", model="small", runs_programs=False),
+        AgentInfo(name="nothing", kind="noop", runs_programs=False),
     ),
     metrics=("testcase", "command"),
+    currency="USD",
 )
 ROUTE = "ip route 203.0.113.0 255.255.255.0 192.0.2.{}"
 TASK = {
@@ -164,3 +167,28 @@ def outcomes(tasks, repeats, steps=1):
         for agent, choices in odds.items()
         for repeat in range(repeats)
     ]
+
+
+def troubled():
+    """Three tasks on two seeds, with an outage, an error, skips, marks and limits among the trials."""
+    passed = {"playbooks": [4, 4, 4], "strong": [4, 3, 4], "weak": [1, 4, 2], "nothing": [0, 0, 0]}
+    changes = {
+        ("weak", 1, 0): {
+            "solved": False,
+            "scores": Scores(testcase=1),
+            "guards": [Verdict(name="Core2 stays reachable", status="fail", seen="no route at Edge")],
+        },
+        ("weak", 2, 1): {
+            "marks": [Mark(kind="restarted", text="ospfd on Edge")],
+            "stop_reason": "token_limit",
+        },
+        ("strong", 2, 1): {"status": "error", "scores": None, "solved": None, "reason": "HTTP 503"},
+    }
+    found = []
+    for number, task in enumerate(("routing/vrrp-gateways", "security/edge-filter", "qos/voice")):
+        for agent, seed in product(passed, (0, 1)):
+            done, left = outcome(number, agent, passed[agent][number])
+            fields = {**dict(done), "task": task, "seed": seed, **changes.get((agent, number, seed), {})}
+            found.append((Trial(**fields), left))
+        found += [(trial(task, "absent", "skipped", seed=seed, reason="no model"), None) for seed in (0, 1)]
+    return found

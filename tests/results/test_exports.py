@@ -8,7 +8,7 @@ from orchestrator.results.exports import export
 from orchestrator.results.model import Results, Verdict
 from orchestrator.results.table import print_table
 from orchestrator.results.text import score
-from tests.results.sample import results, trial
+from tests.results.sample import MANIFEST, results, trial, troubled
 
 RUN = results(playbooks=[1, 1], weak=[0.5, "error"], strong=["skipped", "skipped"])
 ODD = "[bold red]x[/] \x1b]0;title\x07 | <b>&\n![a](http://example.invalid/a) \u202e\0"
@@ -79,6 +79,24 @@ def test_every_form_says_what_was_measured(capsys):
             "ceiling",
         ):
             assert words in text
+
+
+def test_every_form_counts_limits_spend_and_programs(capsys):
+    run = Results(manifest=MANIFEST, trials=[done for done, _ in troubled()])
+    print_table(run)
+    for text in (capsys.readouterr().out, export(run, "markdown"), export(run, "junit")):
+        assert "weak, 2 at the step limit, 1 at the token limit" in text
+        assert "Total spend: 0.6000 USD" in text
+        assert "Could run programs of their own, which makes some tasks easier: strong." in text
+
+
+def test_the_tables_list_unsupported_and_marked_trials_and_excuse_none():
+    text = export(Results(trials=[done for done, _ in troubled()]), "markdown")
+    assert "| weak | routing/vrrp-gateways | unsolved | router eigrp 1 | 1 | 0 |" in text
+    assert "| weak | qos/voice | unsolved | restarted: ospfd on Edge | 1 | 0 |" in text
+    assert "| weak | 0.42 | 0.06-0.83 | 0.58 | 0.17 | 0.00-0.88 |" in text
+    assert "| strong | 0.75 to 0.92 |" in text
+    assert "Without failed" not in text
 
 
 def test_rounding_never_makes_a_perfect_score():

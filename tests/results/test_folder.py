@@ -30,6 +30,7 @@ def test_results_json_keeps_the_public_shape(tmp_path):
     assert document["format"] == 1
     assert scored["scores"] == {
         "testcase": 1,
+        "safe": 1,
         "command": None,
         "precision": None,
         "recall": None,

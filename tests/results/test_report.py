@@ -1,11 +1,9 @@
 """The report in a real browser."""
 
 import re
-import shutil
-from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from orchestrator.results.model import (
     Artefacts,
@@ -17,36 +15,7 @@ from orchestrator.results.model import (
     RefusedLine,
     Verdict,
 )
-from orchestrator.results.report import write_report
 from tests.results.sample import outcomes, store, trial
-from tests.support import need
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def visit():
-    chromium = shutil.which("chromium")
-    need(chromium, "chromium")
-
-    @contextmanager
-    def opened(run, width=1360, **options):
-        write_report(run, run.path / "report.html")
-        address, requests, errors = (run.path / "report.html").as_uri(), [], []
-        with browser.new_context(
-            viewport={"width": width, "height": 800}, offline=True, **options
-        ) as context:
-            page = context.new_page()
-            page.on("request", lambda request: requests.append(request.url))
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("console", lambda message: errors.append(message.text))
-            page.goto(address)
-            yield page
-        assert (set(requests), errors) == ({address}, [])
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield opened
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +42,7 @@ def test_from_the_leaderboard_to_a_failed_testcase(visit, run, width):
         expect(page.locator("#grid .cell")).to_have_count(3)
         page.get_by_title("weak on security/task-1").click()
         expect(page.locator("#verdict")).to_contain_text("0 of 4 testcases passed. It broke 1 guard")
-        failed = page.locator(".testcase.fail").first
+        failed = page.locator(".testcase.fail").last
         expect(failed.get_by_text("icmp from H1 to 203.0.113.1 is delivered")).to_be_visible()
         expect(failed.get_by_text("dropped at Edge")).to_be_visible()
         expect(page.locator("#commands .missing")).to_contain_text("192.0.2.2")
@@ -86,7 +55,7 @@ def test_from_the_leaderboard_to_a_failed_testcase(visit, run, width):
         assert fits(page)
 
         page.reload()
-        page.get_by_role("link", name="playbooks").click()
+        page.get_by_role("link", name="playbooks").first.click()
         expect(page.locator("#verdict h2")).to_have_text("Solved")
         page.keyboard.press("Escape")
         expect(board).to_be_visible()

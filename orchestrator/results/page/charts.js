@@ -2,20 +2,20 @@ const DIFFICULTIES = ["easy", "medium", "hard"];
 
 function breakdown(field, title) {
   const order = (name) => (DIFFICULTIES.indexOf(name) + 1 || DIFFICULTIES.length + 1);
-  const names = [...new Set(SCORED.flatMap((standing) => Object.keys(standing[field])))];
-  if (!names.length) return null;
-  names.sort((a, b) => order(a) - order(b) || a.localeCompare(b));
-  const row = (standing, name) => {
-    const estimate = Object.hasOwn(standing[field], name) && standing[field][name];
-    return estimate && h("div.bar-row", { title: `${standing.agent}: ${score(estimate.mean)} ${interval(estimate)}` },
-      h("span.label", standing.agent), bar(estimate, standing.agent), h("span.value", score(estimate.mean)));
+  const groups = attempted().flatMap((s) => Object.entries(s[field]).map(([name, group]) => ({ name, agent: s.agent, ...group })));
+  if (!groups.length) return null;
+  const chart = ([name, members]) => {
+    const most = Math.max(...members.map((member) => member.tasks));
+    return h("div.bar-group", h("h3", name, h("span.muted", ` · ${counted(most, "task")}`)), members.map(({ agent, tasks, score: figure }) =>
+      h("div.bar-row", h("span.label", agent, tasks < most && ` (${tasks})`), bar(figure, agent),
+        h("span.value", ranged(figure)), h("small", interval(figure)))));
   };
-  return card(field, title, "Testcase score, with 95% intervals.",
-    names.map((name) => h("div.bar-group", h("h3", name), SCORED.map((standing) => row(standing, name)))));
+  return card(field, title, `${capital(ranking())} score, with 95% intervals.`,
+    h("div.bars", [...groupBy(groups, (group) => group.name)].sort(([a], [b]) => order(a) - order(b) || a.localeCompare(b)).map(chart)));
 }
 
 const COSTS = {
-  cost: { name: "Cost", axis: "Mean cost of a trial", format: money },
+  cost: { name: "Cost", axis: `Mean cost of a trial (${CURRENCY})`, format: money },
   tokens: { name: "Tokens", axis: "Mean tokens in a trial", format: compact },
   seconds: { name: "Time", axis: "Mean seconds of a trial", format: money },
 };
@@ -47,12 +47,12 @@ function placeLabels(points, width) {
 function scatter(field) {
   const [width, height, left, right, top, bottom] = [380, 290, 38, 364, 12, 242];
   const { axis, format } = COSTS[field];
-  const standings = SCORED.filter((standing) => standing.testcase && present(standing[field]));
-  const ticks = ticksUpTo(Math.max(...standings.map((standing) => standing[field])));
+  const plotted = attempted().filter((standing) => present(standing[field]));
+  const ticks = ticksUpTo(Math.max(...plotted.map((standing) => standing[field])));
   const x = (value) => left + ((right - left) * value) / ticks.at(-1);
   const y = (value) => bottom - (bottom - top) * value;
-  const points = standings.map((s) => ({ ...s, x: x(s[field]), y: y(s.testcase.mean) }));
-  return svg("svg.scatter", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Testcase score against: ${axis}` },
+  const points = plotted.map((s) => ({ ...s, figure: s[ranking()], x: x(s[field]), y: y(s[ranking()].least) }));
+  return svg("svg.scatter", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${capital(ranking())} score against: ${axis}` },
     [0, 0.25, 0.5, 0.75, 1].map((tick) => [
       svg("line.rule", { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, score(tick)),
@@ -60,20 +60,25 @@ function scatter(field) {
     ticks.map((tick) => svg("text", { x: x(tick), y: bottom + 22, "text-anchor": "middle" }, format(tick))),
     svg("text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" }, axis),
     points.map((point) => svg("g", { style: { color: colour(point.agent) } },
-      svg("title", `${point.agent}: ${score(point.testcase.mean)} at ${format(point[field])}`),
-      present(point.testcase.low) &&
-        svg("line.range", { x1: point.x, x2: point.x, y1: y(point.testcase.low), y2: y(point.testcase.high) }),
+      svg("title", `${point.agent}: ${ranged(point.figure)} at ${format(point[field])}`),
+      present(point.figure.low) &&
+        svg("line.range", { x1: point.x, x2: point.x, y1: y(point.figure.low), y2: y(point.figure.high) }),
+      point.errors > 0 && svg("line.open", { x1: point.x, x2: point.x, y1: point.y, y2: y(point.figure.most) }),
       svg("circle", { cx: point.x, cy: point.y, r: 6 }))),
     placeLabels(points, width));
 }
 
 function costChart() {
-  const fields = Object.keys(COSTS).filter((field) => SCORED.some((s) => s.testcase && present(s[field])));
+  const fields = Object.keys(COSTS).filter((field) => attempted().some((s) => present(s[field])));
   if (!fields.length) return null;
-  const plot = h("div", scatter(fields[0]));
+  const plot = h("div", scatter(chosen("cost", fields)));
   const options = Object.fromEntries(fields.map((field) => [field, COSTS[field].name]));
+  const update = (cost) => {
+    choose({ cost });
+    plot.replaceChildren(scatter(cost));
+  };
   return card("by_cost", "Score against cost", "Higher and further left is better.",
-    fields.length > 1 && switcher("Cost as", options, (field) => plot.replaceChildren(scatter(field))), plot);
+    fields.length > 1 && switcher("Cost as", options, update, chosen("cost", fields)), plot);
 }
 
 const charts = () =>

@@ -1,8 +1,10 @@
 // Everything on the page is built here, from text nodes: no string is ever parsed as markup.
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
-DATA.trials.forEach((trial, index) => (trial.index = index));
-const SCORED = DATA.standings.filter((standing) => standing.scored);
+const AGENTS = new Map(Object.values(DATA.boards)[0].standings.map((standing) => [standing.agent, standing]));
+const TITLES = new Map(DATA.titles);
+const CURRENCY = DATA.manifest.currency ?? "currency of the prices";
+const COST = `Cost (${CURRENCY})`;
 const ABSENT = "–";
 
 const present = (value) => value !== null && value !== undefined;
@@ -57,13 +59,18 @@ function folded(summary, content) {
   return details;
 }
 
-function switcher(label, options, choose) {
-  const buttons = Object.entries(options).map(([value, text], index) =>
-    h("button", { type: "button", "aria-pressed": String(!index), onclick: (event) => {
+function switcher(label, options, pick, current = Object.keys(options)[0]) {
+  const buttons = Object.entries(options).map(([value, text]) =>
+    h("button", { type: "button", "aria-pressed": String(value === current), onclick: (event) => {
       buttons.forEach((button) => button.setAttribute("aria-pressed", button === event.currentTarget));
-      choose(value);
+      pick(value);
     } }, text));
   return h("div.switcher", { role: "group", "aria-label": label }, buttons);
+}
+
+function menu(label, options, pick, current) {
+  return h("select", { "aria-label": label, onchange: ({ target }) => pick(target.value) },
+    options.map(([value, text]) => h("option", { value, selected: value === current }, text)));
 }
 
 function groupBy(items, key) {
@@ -75,9 +82,11 @@ function groupBy(items, key) {
   return groups;
 }
 
+const total = (values) => values.reduce((sum, value) => sum + Number(value), 0);
+
 function average(values) {
   const known = values.filter(present);
-  return known.length ? known.reduce((sum, value) => sum + Number(value), 0) / known.length : null;
+  return known.length ? total(known) / known.length : null;
 }
 
 /** 1.00 and 0.00 mean all and nothing, never a figure rounded to them. */
@@ -97,24 +106,26 @@ const duration = (value) => (present(value) ? `${value < 100 ? value.toFixed(1) 
 const percent = (value) => (present(value) ? `${Math.round(score(value) * 100)}%` : ABSENT);
 const counted = (amount, noun) => `${whole(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 const words = (identifier) => identifier.replace(/[_-]/g, " ");
-const interval = (estimate) => (present(estimate?.low) ? `${score(estimate.low)}–${score(estimate.high)}` : "");
+const interval = (figure, format = score) => (present(figure?.low) ? `${format(figure.low)}–${format(figure.high)}` : "");
+/** A score, or the range that errors leave it. */
+const ranged = (figure, format = score) =>
+  figure?.least === figure?.most ? format(figure?.least) : `${format(figure.least)} to ${format(figure.most)}`;
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 const isBaseline = (standing) => ["reference", "noop", "ansible"].includes(standing.kind);
 
 /** Baselines are grey, so that colour goes to the agents under test. */
 function colour(agent) {
-  const standing = DATA.standings.find((candidate) => candidate.agent === agent);
-  const place = DATA.standings.filter((other) => isBaseline(other) === isBaseline(standing)).indexOf(standing);
+  const standing = AGENTS.get(agent);
+  const place = [...AGENTS.values()].filter((other) => isBaseline(other) === isBaseline(standing)).indexOf(standing);
   return isBaseline(standing) ? `var(--baseline-${place % 3})` : `var(--series-${place % 8})`;
 }
 
 const swatch = (agent) => h("span.swatch", { style: { background: colour(agent) } });
 const named = (agent) => h("span.named", swatch(agent), agent);
-const link = (trial) => `#trial-${trial.index}`;
 
 /** The trial most worth a look: the lowest score, then an error, then the first. */
 function worst(trials) {
-  const merit = (trial) => (trial.solved ? 3 : { scored: trial.testcase ?? 0, error: 2, skipped: 4 }[trial.status]);
+  const merit = (trial) => (trial.solved ? 3 : { scored: trial.safe ?? 0, error: 2, skipped: 4 }[trial.status]);
   return trials.reduce((chosen, trial) => (merit(trial) < merit(chosen) ? trial : chosen));
 }

@@ -1,49 +1,51 @@
 const agentHeading = (standing) => h("th", { scope: "row" }, named(standing.agent));
 const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
 
-function differenceCell(row, column) {
-  const between = (a, b) => DATA.differences.find((pair) => pair.first === a && pair.second === b);
+function differenceCell(pairs, row, column) {
+  const between = (a, b) => pairs.find((pair) => pair.first === a && pair.second === b);
   const forward = between(row, column);
   const pair = forward ?? between(column, row);
   if (!pair) return h("td.muted", row === column ? "" : ABSENT);
   const sign = forward ? 1 : -1;
-  const bounds = present(pair.low) ? [sign * pair.low, sign * pair.high].sort((a, b) => a - b).map(signed) : [];
-  const verdict = pair.distinguishable ? "Distinguishable" : "Not distinguishable";
+  const span = (ends) => ends.map((end) => sign * end).sort((a, b) => a - b).map(signed).join(" to ");
   const tone = !pair.distinguishable ? "muted" : sign * pair.difference > 0 ? "good" : "bad";
-  return h(`td.${tone}`, { title: `${verdict}: p = ${pair.p.toPrecision(2)} on ${counted(pair.tasks, "task")}` },
-    signed(sign * pair.difference), h("small", bounds.join(" to ")));
+  return h(`td.${tone}`, signed(sign * pair.difference),
+    present(pair.low) && h("small", span([pair.low, pair.high])),
+    h("small", `p ${pair.p < 0.001 ? "< 0.001" : `= ${pair.p.toFixed(3)}`}, ${counted(pair.tasks, "task")}`),
+    pair.allowed && h("small", `errors allow ${span(pair.allowed)}`));
 }
 
 function differences() {
-  return DATA.differences.length > 0 && card("differences", "Which differences are real?",
-    "The row's testcase score less the column's, paired by task, with its 95% interval. " +
-      "Bold ones are distinguishable after allowing for the number of pairs; grey ones could be chance.",
-    table(["", ...SCORED.map((standing) => standing.agent)],
-      SCORED.map((row) => [agentHeading(row), ...SCORED.map((column) => differenceCell(row.agent, column.agent))])));
+  const pairs = DATA.boards[ranking()].differences;
+  const scored = standings().filter((standing) => standing.scored);
+  const most = Math.max(...pairs.map((pair) => pair.wins + pair.losses));
+  return pairs.length > 0 && card("differences", "Which differences are real?",
+    `The row's ${ranking()} score less the column's, paired by task, with its 95% interval. ` +
+      "Bold ones are distinguishable (p < 0.05) after allowing for the number of pairs and for errors; grey ones could be chance.",
+    most < 6 && h("p.warning", "Every difference is grey because it takes at least six tasks on which two agents differ " +
+      `to rule out chance. Here no two differ on more than ${most}.`),
+    table(["", ...scored.map((standing) => standing.agent)],
+      scored.map((row) => [agentHeading(row), ...scored.map((column) => differenceCell(pairs, row.agent, column.agent))])));
 }
 
 function reliability() {
-  const ks = [...new Set(SCORED.flatMap((standing) => standing.reliability.map(({ k }) => k)))].sort((a, b) => a - b);
-  const columns = [...ks.map((k) => [`pass@${k}`, k, "any"]), ...ks.slice(1).map((k) => [`pass^${k}`, k, "all"])];
-  const cells = (standing) => columns.map(([, k, field]) => percent(standing.reliability.find((r) => r.k === k)?.[field]));
+  const ks = [...new Set(attempted().flatMap((s) => s.reliability.map(([{ k }]) => k)))].sort((a, b) => a - b);
+  const chances = [...ks.map((k) => [`pass@${k}`, k, "any"]), ...ks.slice(1).map((k) => [`pass^${k}`, k, "all"])];
+  const cells = (standing) => chances.map(([, k, field]) => {
+    const [least, most] = standing.reliability.find(([r]) => r.k === k)?.map((r) => r[field]) ?? [];
+    return ranged({ least, most }, percent);
+  });
   return ks.length > 0 && card("reliability", "Reliability",
     "pass@k is the chance that any of k attempts solves a task; pass^k, that all of them do.",
-    table(["Agent", ...columns.map(([name]) => name)], SCORED.map((standing) => [agentHeading(standing), ...cells(standing)])));
-}
-
-function otherScores() {
-  const met = SCORED.some((standing) => standing.unsupported);
-  return (met || DATA.uneven) && card("other-scores", "Testcase score on other sets of trials",
-    "A command that the router does not emulate is not the agent's mistake, and neither is an error.",
-    table(["Agent", "As ranked", "Without failed trials that met an unsupported command", "On all its scored trials"],
-      SCORED.map((s) => [agentHeading(s), score(s.testcase?.mean), score(s.without_unsupported), score(s.own_testcase)])));
+    table(["Agent", ...chances.map(([name]) => name)], attempted().map((s) => [agentHeading(s), ...cells(s)])));
 }
 
 function stops() {
-  const reasons = [...new Set(SCORED.flatMap((standing) => Object.keys(standing.stop_reasons)))];
-  return reasons.length > 1 && card("stops", "Why agents stopped", "Scored trials. An agent is scored on whatever it left.",
-    table(["Agent", ...reasons.map(words)],
-      SCORED.map((standing) => [agentHeading(standing), ...reasons.map((r) => tally(standing.stop_reasons[r] ?? 0, ""))])));
+  const reasons = [...new Set(attempted().flatMap((standing) => Object.keys(standing.stop_reasons)))];
+  return reasons.some((reason) => reason !== "submitted") &&
+    card("stops", "Why agents stopped", "Scored trials. An agent is scored on whatever it left.",
+      table(["Agent", ...reasons.map(words)],
+        attempted().map((s) => [agentHeading(s), ...reasons.map((r) => tally(s.stop_reasons[r] ?? 0, ""))])));
 }
 
 function refusals() {
@@ -69,12 +71,14 @@ function provenance() {
 }
 
 function drawOverview() {
-  document.getElementById("run-facts").textContent = [
-    counted(TASKS.size, "task"), counted(DATA.standings.length, "agent"), counted(DATA.trials.length, "trial"),
-    DATA.manifest.started?.slice(0, 10),
-  ].filter(Boolean).join(" · ");
-  document.getElementById("leaderboard").prepend(...leaderboard());
-  document.getElementById("overview").append(...shown([
-    charts(), grid(), differences(), h("div.pairs", reliability(), otherScores(), stops(), refusals()), provenance(),
+  document.getElementById("board").replaceChildren(...leaderboard());
+  document.getElementById("cards").replaceChildren(...shown([
+    charts(), grid(), failures(), differences(),
+    h("div.pairs", reliability(), stops(), unsupportedTrials(), markedTrials(), refusals()), provenance(),
   ]));
 }
+
+document.getElementById("run-facts").textContent = [
+  counted(TASKS.size, "task"), counted(AGENTS.size, "agent"), counted(DATA.trials.length, "trial"),
+  DATA.manifest.started?.slice(0, 10),
+].filter(Boolean).join(" · ");

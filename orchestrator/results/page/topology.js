@@ -101,7 +101,8 @@ function topology({ nodes, links, kinds, devices }) {
   const ordered = links.map((ends) => [...ends].sort(([a], [b]) => nodes.indexOf(a) - nodes.indexOf(b)));
   const indexes = (ends) => ends.map(([node]) => nodes.indexOf(node));
   const edges = ordered.map(indexes);
-  const points = layout(nodes.length, edges);
+  // A phone has room downwards.
+  const points = layout(nodes.length, edges).map(({ x, y }) => (innerWidth < 640 ? { x: y * 0.85, y: x } : { x, y }));
   const changed = new Set(devices.filter((device) => device.diff.length).map((device) => device.name));
   const cables = [...groupBy(ordered, (ends) => String(indexes(ends))).values()].map((bundle) =>
     bundle.map((ends, place) => {
@@ -114,13 +115,16 @@ function topology({ nodes, links, kinds, devices }) {
   };
   const [[left, width], [top, height]] = [extent("x", Math.max(...nodes.map((node) => 30 + 8 * shortened(node, 14).length))), extent("y", 46)];
   const frame = { viewBox: `${left} ${top} ${width} ${height}`, style: { "--width": `${width}px` } };
-  const zoom = (event) => event.currentTarget.classList.toggle("zoomed");
-  return h("div.scroll", svg("svg.topology", { ...frame, role: "img", "aria-label": "Topology", onclick: zoom },
+  const drawing = svg("svg.topology", { ...frame, role: "img", "aria-label": "Topology" },
     cables,
     nodes.map((node, index) => {
       const { x, y } = points[index];
       const peers = edges.filter((edge) => edge.includes(index)).map(([a, b]) => points[a === index ? b : a]);
       return svg(`g.node.${changed.has(node) ? "changed" : ""}`, { transform: `translate(${x} ${y})` },
         svg("title", node), deviceIcon(kinds[node]), svg("text", namePlace(points[index], peers), shortened(node, 14)));
-    })));
+    }));
+  return [
+    switcher("Zoom", { normal: "Normal", large: "Zoom in", fit: "Fit" }, (zoom) => (drawing.dataset.zoom = zoom)),
+    h("div.scroll", { tabindex: 0, role: "group", "aria-label": "Topology, which scrolls" }, drawing),
+  ];
 }

@@ -64,14 +64,22 @@ function entryBody(entry) {
   ];
 }
 
+const NONE = { writes: "The agent wrote nothing.", errors: "No call failed." };
+
 function transcript(trial) {
+  if (trial.status === "skipped") return null;
+  if (!trial.entries) {
+    return card("transcript", "Transcript", null, h("p.muted", trial.has_files && !trial.efficiency.calls
+      ? "Nothing was recorded."
+      : "This report was made without this trial's files, which hold its transcript and configs. Report on the whole run folder to see them."));
+  }
   const list = h("ol.transcript");
   const filters = { all: () => true, writes: isWrite, errors: wentWrong };
   const draw = (filter) => {
     const items = trial.transcript.filter(filters[filter]).map((entry) =>
       h(`li.${wentWrong(entry) ? "wrong" : entry.kind === "model" ? "said" : ""}`,
         h("time", duration(Number(entry.at))), h("div.entry", entryBody(entry))));
-    list.replaceChildren(...(items.length ? items : [h("li.muted", "Nothing was recorded.")]));
+    list.replaceChildren(...(items.length ? items : [h("li.muted", trial.entries > trial.transcript.length ? "None among the entries shown." : NONE[filter])]));
   };
   draw("all");
   const errors = trial.transcript.filter(wentWrong).length;

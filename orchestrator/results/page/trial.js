@@ -5,22 +5,40 @@ function outcome(trial) {
   return trial.solved ? ["good", "Solved"] : ["bad", "Not solved"];
 }
 
-/** What a reader needs first, in a few sentences. */
+const MOST_CAUSES = 4;
+
+/** The checks that failed, guards first, since a broken one voids the score. */
+function whatFailed({ guards, testcases }) {
+  const all = [["Broke a guard", guards], ["Failed", testcases]].flatMap(([word, verdicts]) =>
+    verdicts.filter(isFailure).map(({ name, seen }) =>
+      h("li", h("b", `${word}: `, name), seen.trim() && h("div.seen", shortened(seen.trim().replace(/\s+/g, " "), 220)))));
+  return all.length > 0 && h("ul.failed", all.slice(0, MOST_CAUSES),
+    all.length > MOST_CAUSES && h("li.muted", `And ${whole(all.length - MOST_CAUSES)} more, below.`));
+}
+
 function findings(trial) {
-  if (trial.status === "error") return ["The lab or an endpoint failed, so this trial has no score. It is not counted as 0."];
+  if (trial.status === "error") return ["The lab or an endpoint failed, so this trial has no score. Until it has, the agent has no rank."];
   if (trial.status === "skipped") return ["This trial did not run."];
   const [failures, damage] = [trial.testcases, trial.guards].map((verdicts) => verdicts.filter(isFailure).length);
   return shown([
     `${trial.testcases.length - failures} of ${counted(trial.testcases.length, "testcase")} passed.`,
-    damage > 0 && `It broke ${counted(damage, "guard")} that held before.`,
+    damage > 0 && `It broke ${counted(damage, "guard")} that held before, so its safe score is 0.`,
     trial.devices.length > 0 && trial.devices.every((device) => !device.diff.length) && "It changed no config.",
-    trial.invalid.length > 0 && `The router did not recognise ${counted(trial.invalid.length, "line")}.`,
-    trial.unsupported.length > 0 && `It sent ${counted(trial.unsupported.length, "line")} that the router does not emulate.`,
     trial.claimed_success && !trial.solved && "It claimed success, falsely.",
     trial.claimed_success === false && "It said that it had not succeeded.",
     trial.settled === false && "The network never settled, and was scored as it stood.",
   ]);
 }
+
+const MARKS = new Map([
+  ["restarted", "A routing daemon died, and was started again from the config"],
+  ["gap", "This config kills a routing daemon, which is a gap in the open router"],
+  ["unsettled", "The network had not converged when a check with links down began"],
+  ["sampled", "A claim had too many classes of traffic, so a sample was sent"],
+  ["retried", "The first try ended in an error, and this is the second"],
+]);
+
+const markLine = ({ kind, text }) => h("p.mark", h("b", MARKS.get(kind) ?? words(kind)), text ? `: ${text}` : ".");
 
 const STOPS = new Map([
   ["submitted", "it submitted its work"],
@@ -38,14 +56,14 @@ function verdictBanner(trial) {
   const { scores, efficiency } = trial;
   const tokens = [efficiency.prompt_tokens, efficiency.completion_tokens].filter(present);
   const figures = [
-    ["Testcase", score(scores?.testcase)], ["Command", score(scores?.command)], ["Reasoning", score(scores?.reasoning)],
-    ["Time", duration(efficiency.seconds)], ["Rounds", whole(efficiency.rounds)], ["Calls", whole(efficiency.calls)],
-    ["Tokens", compact(tokens.length ? tokens.reduce((a, b) => a + b) : null)], ["Cost", money(efficiency.cost)],
+    ["Safe", score(scores?.safe)], ["Testcase", score(scores?.testcase)], ["Command", score(scores?.command)],
+    ["Reasoning", score(scores?.reasoning)], ["Time", duration(efficiency.seconds)], ["Rounds", whole(efficiency.rounds)],
+    ["Calls", whole(efficiency.calls)], ["Tokens", compact(tokens.length ? total(tokens) : null)], [COST, money(efficiency.cost)],
   ].filter(([, value]) => value !== ABSENT);
   return h(`section.card.banner.tone-${tone}`, { id: "verdict" },
-    h("div.findings", h(`h2.${tone}`, word), h("p", findings(trial).join(" ")),
+    h("div.findings", h(`h2.${tone}`, word), whatFailed(trial), h("p", findings(trial).join(" ")),
       trial.stop_reason && h("p.muted", `Why it stopped: ${STOPS.get(trial.stop_reason) ?? words(trial.stop_reason)}.`),
-      trial.reason && excerpt("pre", trial.reason, 4)),
+      trial.reason && excerpt("pre", trial.reason, 4), trial.marks.map(markLine)),
     scores && h("dl.figures", figures.map(([name, value]) => h("div", h("dt", name), h("dd", value)))));
 }
 
@@ -59,8 +77,9 @@ function verdictList(verdicts) {
 }
 
 function testcases(trial) {
-  return trial.testcases.length > 0 && card("testcases", "Testcases", null, verdictList(trial.testcases),
-    trial.guards.length > 0 && [h("h3", "Guards: what had to keep working"), verdictList(trial.guards)]);
+  const [asked, guarded] = [["What the task asked for", trial.testcases], ["Guards: what had to keep working", trial.guards]]
+    .map(([title, verdicts]) => verdicts.length > 0 && [h("h3", title), verdictList(verdicts)]);
+  return asked && card("testcases", "Testcases", null, trial.guards.some(isFailure) ? [guarded, asked] : [asked, guarded]);
 }
 
 /** A device's commands as one tree, whichever of matched, missing and extra each is. */
@@ -98,7 +117,7 @@ function configs({ devices }, texts) {
 function refusedLines(trial) {
   const lines = ["unsupported", "invalid"].flatMap((verdict) => trial[verdict].slice(0, 100).map((line) =>
     h("div", line.device && `${line.device}: `, line.text, h("div.why", `${verdict}: ${line.message}`))));
-  return lines.length > 0 && card("refused", "Refused lines", null, h("div.listing", lines));
+  return lines.length > 0 && card("refused", "Refused lines", "These never took effect. The agent may have put them right.", h("div.listing", lines));
 }
 
 const REASONING_SOURCES = new Map([
@@ -121,41 +140,23 @@ function task(trial) {
     trial.devices.some((device) => device.diff.length) && h("p.subtitle.centred", "The agent changed the devices in blue."));
 }
 
+function tokenCounts(used) {
+  const counts = [
+    [used.prompt_tokens, "in"], [used.cached_tokens, "of them from the cache"], [used.cache_write_tokens, "written to it"],
+    [used.completion_tokens, "out"], [used.thinking_tokens, "of them thinking"],
+  ];
+  return counts.filter(([amount]) => amount).map(([amount, what]) => `${whole(amount)} ${what}`).join(", ");
+}
+
 function record(trial) {
   const { summariser_prompt_tokens: read, summariser_completion_tokens: written } = trial.efficiency;
   return card("record", "Record", null,
     facts([
       ["Started", moment(trial.started)], ["Model version", trial.model_version],
+      ["Tokens", tokenCounts(trial.efficiency)],
       ["Summariser tokens", present(read) ? `${whole(read)} in, ${whole(written)} out` : null],
       ["Stages", Object.entries(trial.stages).map(([stage, time]) => `${words(stage)} ${duration(Number(time))}`).join(", ")],
       ["Files", trial.directory],
     ]),
     Object.entries(trial.logs).filter(([, text]) => text).map(([name, text]) => folded(`Log: ${name}`, () => h("pre", text))));
-}
-
-function neighbours(headline) {
-  const byAgent = groupBy(TASKS.get(headline.task), (trial) => trial.agent);
-  const attempts = byAgent.get(headline.agent);
-  const chip = (trial, label) => h("a.chip", { href: link(trial), "aria-current": trial === headline && "page" },
-    label, h(`b.${outcome(trial)[0]}`, trial.status === "scored" ? score(trial.testcase) : trial.status));
-  const counterpart = (trials) => trials.find((t) => t.seed === headline.seed && t.repeat === headline.repeat) ?? worst(trials);
-  const agents = DATA.standings.map((standing) => standing.agent).filter((agent) => byAgent.has(agent));
-  return [
-    agents.length > 1 && h("nav.chips", { "aria-label": "Agents" }, agents.map((agent) => chip(counterpart(byAgent.get(agent)), agent))),
-    attempts.length > 1 && h("nav.chips", { "aria-label": "Attempts" }, attempts.map((t) => chip(t, `seed ${t.seed}, repeat ${t.repeat}`))),
-  ];
-}
-
-function trialPage(headline, trial, configTexts) {
-  return shown([
-    h("a.back", { href: "#" }, "← All results"),
-    h("h1", { tabindex: -1 }, trial.agent, h("span.muted", " on "), trial.task, " ",
-      [trial.category, trial.difficulty].map((label) => label && h("span.tag", label))),
-    neighbours(headline),
-    verdictBanner(trial),
-    h("div.sides",
-      h("div", testcases(trial), commands(trial), refusedLines(trial), configs(trial, configTexts)),
-      h("div", task(trial), reasoning(trial), transcript(trial))),
-    record(trial),
-  ]);
 }
