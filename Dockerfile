@@ -61,7 +61,7 @@ FROM installer AS agent-packages
 ARG PIP_INDEX_URL
 COPY requirements.lock /src/
 RUN pip install --constraint /src/requirements.lock \
-    anthropic openai bm25s jinja2 jsonschema pydantic pyyaml regex
+    bm25s jinja2 jsonschema pydantic pyyaml regex
 
 # The built-in model agents. It holds no task, and so no solution.
 FROM python AS agent

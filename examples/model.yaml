@@ -7,6 +7,5 @@ agents:
       name: "${MODEL}"
       base_url: "${MODEL_URL}"
       api_key_env: MODEL_KEY
-      params: {temperature: 0}
-      prices: {prompt: 2.5, completion: 10}
-limits: {steps: 30, seconds: 600, tokens: 200000}
+      prices: {prompt: 2.5, cached: 0.25, completion: 10}
+limits: {cost: 2}

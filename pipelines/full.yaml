@@ -18,5 +18,4 @@ agents:
   - name: react
     kind: react
     model: *model
-limits: {steps: 50, seconds: 600}
 metrics: [testcase, command, reasoning, efficiency]

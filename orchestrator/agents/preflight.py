@@ -45,7 +45,7 @@ def build_image(spec: specs.AgentSpec) -> None:
     if isinstance(spec, specs.ContainerSpec | specs.BuiltInSpec) and spec.image:
         from orchestrator.containers.images import IMAGES, build_missing, resolved
 
-        if resolved(spec.image) == IMAGES["agent"].tag:
+        if resolved(spec.image) == IMAGES["agent"].tag or getattr(spec, "loopback", False):
             build_missing(["agent"])
 
 
@@ -92,6 +92,10 @@ def _check(spec: specs.AgentSpec, folder: Path) -> None:
         if not _is_file(folder / spec.playbook):
             raise InputError(f"there is no playbook {folder / spec.playbook}")
         variables_of(folder / spec.playbook)
+    if isinstance(spec, specs.ContainerSpec) and spec.loopback:
+        from orchestrator.agents.outside.engine import image_id
+
+        image_id("netconfbench-agent")
     input_hashes(spec, folder)
 
 

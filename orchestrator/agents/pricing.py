@@ -4,8 +4,8 @@ from typing import Protocol
 
 from orchestrator.agents.specs import ModelSpec
 
-# A read and a write, as shares of the prompt's price. Anthropic has one rule for its models, and we turn its
-# cache on. Elsewhere the discount differs by model, so none is assumed.
+# A read and a write, as shares of the prompt's price. These are the most that Anthropic asks for the cache
+# that we turn on. Elsewhere the discount differs by server, so none is assumed.
 _CACHE_SHARES = {"anthropic": (0.1, 1.25), "openai": (1.0, 1.0)}
 
 

@@ -19,7 +19,7 @@ class Outcome:
     # More on why it stopped, such as an exit status.
     detail: str | None = None
     reasoning: str | None = None
-    reasoning_source: Literal["submitted", "joined", "summarised"] = "submitted"
+    reasoning_source: Literal["submitted", "summarised"] = "submitted"
     claimed_success: bool | None = None
     model_version: str | None = None
     seconds: float = 0
@@ -27,6 +27,9 @@ class Outcome:
     rounds: int = 0
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    thinking_tokens: int | None = None
     cost: float | None = None
     summariser_prompt_tokens: int | None = None
     summariser_completion_tokens: int | None = None

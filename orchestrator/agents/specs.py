@@ -1,18 +1,24 @@
 """How a pipeline describes an agent. Paths are relative to the pipeline's folder."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
-from orchestrator.task.strict import Strict, Text
+from orchestrator.task.strict import Problem, Strict, Text, suggestion
 
 PromptName = Literal["react", "single-turn", "text-protocol", "task", "nudge", "summary"]
+ApiName = Literal["chat", "responses", "messages"]
 Given = Annotated[Text, Field(min_length=1)]
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 # The harness builds these parts of a request itself.
-_RESERVED_PARAMS = ("model", "messages", "system", "tools", "stream")
+_RESERVED_PARAMS = ("model", "messages", "system", "input", "instructions", "tools", "stream")
+APIS_OF: dict[str, tuple[ApiName, ...]] = {"openai": ("chat", "responses"), "anthropic": ("messages",)}
+
+# Stands in a program's `command` or `env` for a variable that the harness gives it.
+PLACEHOLDER = re.compile(r"\{\{(TASK_PROMPT|(?:ANI|MCP|MODEL|SSH)_[A-Z_]+)\}\}")
 
 
 class Prices(Strict):
@@ -29,12 +35,32 @@ class ModelSpec(Strict):
     # Empty when the variable that names it is unset. The agent is then skipped.
     name: Text
     base_url: str = ""
+    api: ApiName = Field(
+        default="chat", description="Unless given: `responses` for OpenAI itself, `messages` for Anthropic."
+    )
     api_key_env: str | None = None
     params: dict[str, JsonValue] = Field(default_factory=dict)
     prices: Prices | None = None
-    timeout: float = Field(default=300, gt=0)
-    retries: int = Field(default=5, ge=0, le=100)
+    stream: bool = Field(default=True, description="Whether a built-in agent asks for a stream.")
+    timeout: float = Field(default=600, gt=0, description="Seconds of silence.")
+    retries: int = Field(default=6, ge=0, le=100)
     max_concurrent: int | None = Field(default=None, gt=0, le=1024)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_api(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or data.get("api"):
+            return data
+        openai = "chat" if data.get("base_url") else "responses"
+        return {**data, "api": "messages" if data.get("provider") == "anthropic" else openai}
+
+    @model_validator(mode="after")
+    def _api_of_the_provider(self) -> Self:
+        if self.api not in APIS_OF[self.provider]:
+            raise Problem(
+                f"for the provider {self.provider}, write {' or '.join(APIS_OF[self.provider])}", "api"
+            )
+        return self
 
     @field_validator("base_url")
     @classmethod
@@ -87,23 +113,61 @@ class AnsibleSpec(_Named):
     playbook: Given | None = None
 
 
-class CommandSpec(_Named):
-    kind: Literal["command"]
-    command: list[Text] = Field(min_length=1)
-    env: dict[VariableName, Text] = Field(default_factory=dict)
-    model: ModelSpec | None = None
-    mcp: bool = False
-    ssh: bool = False
-
-
-class ContainerSpec(_Named):
-    kind: Literal["container"]
-    image: Given
+class _ProgramSpec(_Named):
     command: list[Text] | None = None
     env: dict[VariableName, Text] = Field(default_factory=dict)
     model: ModelSpec | None = None
     mcp: bool = False
+    empty: list[Literal["folder", "home"]] = Field(
+        default_factory=list, description="What it gets new and empty, for one trial."
+    )
+    runs_programs: bool = Field(default=True, description="False if you have taken its shell away.")
+
+    @property
+    def placeholders(self) -> set[str]:
+        texts = [*(self.command or []), *self.env.values()]
+        return {name for text in texts for name in PLACEHOLDER.findall(text)}
+
+    def _needs(self) -> dict[str, str | None]:
+        """Each variable that this kind may get, and the key that is missing for it."""
+        model, mcp = None if self.model else "a `model`", None if self.mcp else "`mcp: true`"
+        return {
+            **dict.fromkeys(("TASK_PROMPT", "ANI_SOCKET")),
+            **dict.fromkeys(("MODEL_NAME", "MODEL_SOCKET", "MODEL_BASE_URL", "MODEL_TOKEN"), model),
+            **dict.fromkeys(("MCP_URL", "MCP_TOKEN", "MCP_CONFIG"), mcp),
+        }
+
+    @model_validator(mode="after")
+    def _placeholders_are_given(self) -> Self:
+        needs = self._needs()
+        for name in sorted(self.placeholders):
+            if name not in needs:
+                raise ValueError(f"there is no placeholder {{{{{name}}}}}; {suggestion(name, needs)}")
+            if needs[name]:
+                raise ValueError(f"{{{{{name}}}}} needs {needs[name]}")
+        return self
+
+
+class CommandSpec(_ProgramSpec):
+    kind: Literal["command"]
+    command: list[Text] = Field(min_length=1)
+    ssh: bool = False
+
+    def _needs(self) -> dict[str, str | None]:
+        return {**super()._needs(), "SSH_LOGINS": None if self.ssh else "`ssh: true`"}
+
+
+class ContainerSpec(_ProgramSpec):
+    kind: Literal["container"]
+    image: Given
+    loopback: bool = Field(default=False, description="Serve the model and MCP on its own 127.0.0.1 too.")
     resources: Resources = Resources()
+
+    def _needs(self) -> dict[str, str | None]:
+        needs = super()._needs()
+        for name in ("MODEL_BASE_URL", "MODEL_TOKEN", "MCP_CONFIG"):
+            needs[name] = needs[name] or (None if self.loopback else "`loopback: true`")
+        return {**needs, "MCP_SOCKET": needs["MCP_URL"]}
 
 
 class _ModelAgentSpec(_Named):
@@ -137,3 +201,10 @@ def models_of(spec: AgentSpec) -> list[ModelSpec]:
     """The agent's own model first."""
     given = (getattr(spec, "model", None), getattr(spec, "summariser", None))
     return [model for model in given if model is not None]
+
+
+def runs_programs(spec: AgentSpec) -> bool | None:
+    """Whether the agent can write and run code of its own, beside calling the ANI."""
+    if isinstance(spec, BuiltInSpec | ReferenceSpec | NoopSpec | AnsibleSpec):
+        return False
+    return getattr(spec, "runs_programs", None)

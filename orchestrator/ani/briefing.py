@@ -7,6 +7,22 @@ from orchestrator.ani.operations import Json
 from orchestrator.ios import manual
 from orchestrator.task.model import Task, Topology
 
+# What an agent might build a solution on. Any smaller gap is named when a command meets it.
+_LARGE_AREAS = (
+    "EIGRP",
+    "HSRP",
+    "MPLS",
+    "VRFs",
+    "Tunnels",
+    "IPsec",
+    "Multicast",
+    "Switching",
+    "DHCP",
+    "BFD",
+    "IP SLA and object tracking",
+    "Stateful firewalls",
+)
+
 
 @dataclass(frozen=True)
 class Briefing:
@@ -19,7 +35,7 @@ class Briefing:
     def of(cls, task: Task, *, open_router: bool = True) -> Self:
         """A vendor's image lacks nothing that we know of."""
         lacking = manual.lacking() if open_router else []
-        hints: Json = {**task.hints, "unsupported_features": lacking}
+        hints: Json = {**task.hints, "unsupported_features": [a for a in _LARGE_AREAS if a in lacking]}
         if task.topology.closed:
             hints["read_only_devices"] = list(task.topology.closed)
         return cls(task.intents, hints, task.topology, task.rules)

@@ -1,14 +1,41 @@
 """Serves an ASGI application from a thread, on a socket that already listens."""
 
+import hmac
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from orchestrator.errors import InputError
 
 _MAX_CONNECTIONS = 128
+
+
+def listen(port: int) -> socket.socket:
+    """On loopback. Port 0 is any free one."""
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on port {port}: {error}; choose another") from error
+
+
+def guarded(app: ASGIApp, token: str) -> ASGIApp:
+    """For those who have the token: as a bearer, or as Anthropic's clients send a key."""
+
+    async def check(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope.get("headers", ()))
+        scheme, _, bearer = headers.get(b"authorization", b"").partition(b" ")
+        given = (bearer if scheme.lower() == b"bearer" else b"", headers.get(b"x-api-key", b""))
+        admitted = scope["type"] != "http" or any(hmac.compare_digest(each, token.encode()) for each in given)
+        message = {"error": "send the header `Authorization: Bearer TOKEN`"}
+        answer = app if admitted else JSONResponse(message, 401, {"www-authenticate": "Bearer"})
+        await answer(scope, receive, send)
+
+    return check
 
 
 @contextmanager

@@ -15,14 +15,19 @@ MAX_OUTPUT_CHARACTERS = 1_000_000
 MAX_REASONING_CHARACTERS = 200_000
 MAX_WAIT_SECONDS = 600
 MAX_SSH_LINES = 20_000
+# With no limit on its time, an agent that neither acts nor awaits its model for this long has hung.
+HANG_SECONDS = 1800
 
 
 class Limits(Strict):
-    steps: int = Field(default=50, gt=0, strict=True, description="ANI requests")
-    seconds: float = Field(default=600, gt=0, strict=True, description="On the agent's clock")
-    tokens: int | None = Field(
-        default=None, gt=0, strict=True, description="Prompt and completion tokens together"
+    steps: int = Field(default=100, gt=0, strict=True, description="ANI requests")
+    seconds: float | None = Field(
+        default=None, gt=0, strict=True, description="On the agent's clock, the model's replies included"
     )
+    tokens: int | None = Field(
+        default=20_000_000, gt=0, strict=True, description="Prompt and completion tokens together"
+    )
+    cost: float | None = Field(default=None, gt=0, strict=True, description="By the model's prices")
 
     def for_task(self, task: Task) -> Self:
         """With the task's own budget, wherever these limits were left at their defaults."""

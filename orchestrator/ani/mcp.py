@@ -1,16 +1,13 @@
 """The ANI as an MCP server, on stdio or streamable HTTP (section 6 of the draft)."""
 
-import hmac
 import json
 import os
 import secrets
 import select
-import socket
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,15 +16,12 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from orchestrator import __version__
-from orchestrator.ani.http import serving
+from orchestrator.ani.http import guarded, listen, serving
 from orchestrator.ani.limits import MAX_REQUEST_BYTES
 from orchestrator.ani.operations import OPERATIONS
 from orchestrator.ani.session import Ani
-from orchestrator.errors import InputError
 from orchestrator.rpc import sockets
 from orchestrator.rpc.messages import RpcError
 
@@ -90,9 +84,9 @@ def serve_http(ani: Ani, where: int | Path = 0, token: str | None = None) -> Ite
     if isinstance(where, Path):
         listener, host = sockets.listen(where, 0o666), "localhost"
     else:
-        listener = _listen(where)
+        listener = listen(where)
         host = f"127.0.0.1:{listener.getsockname()[1]}"
-    with serving(partial(_guarded, app, token), listener):
+    with serving(guarded(app, token), listener):
         yield Http(f"http://{host}/mcp", token)
 
 
@@ -151,19 +145,3 @@ def _read(leaving: threading.Event) -> bytes:
             return os.read(0, 1 << 16)
         if last:
             return b""
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except (OSError, OverflowError) as error:
-        raise InputError(f"cannot listen on port {port}: {error}; choose another") from error
-
-
-async def _guarded(app: ASGIApp, token: str, scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "http":
-        scheme, _, given = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
-        if scheme.lower() != b"bearer" or not hmac.compare_digest(given, token.encode()):
-            message = {"error": "send the header `Authorization: Bearer TOKEN`"}
-            app = JSONResponse(message, 401, {"www-authenticate": "Bearer"})
-    await app(scope, receive, send)

@@ -14,6 +14,12 @@ Json = dict[str, Any]
 REFUSED = -32001
 OVER = -32002
 
+# Claude may refuse a request to write out its reasoning, so every agent is asked for this.
+RATIONALE = (
+    "The rationale of the change, as a change request holds it: a paragraph on what each intent needed, "
+    "and the devices, addresses and values that were chosen"
+)
+
 
 @dataclass(frozen=True)
 class Operation:
@@ -136,7 +142,7 @@ OPERATIONS = (
         "End the task. The network is scored as it stands, and no further call is possible.",
         _closed(
             reasoning={
-                **_string("How the intents led to the commands"),
+                **_string(RATIONALE),
                 "maxLength": MAX_REASONING_CHARACTERS,
             },
             success={"type": "boolean", "description": "Whether you believe that every intent is met"},

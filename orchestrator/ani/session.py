@@ -12,7 +12,7 @@ from orchestrator.ani.approval import Approval, Approver, ask_at_terminal
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal, Sink, plain
-from orchestrator.ani.limits import MAX_REQUEST_BYTES, Limits
+from orchestrator.ani.limits import HANG_SECONDS, MAX_REQUEST_BYTES, Limits
 from orchestrator.ani.network import Network
 from orchestrator.ani.operations import OVER, Json, Operation
 from orchestrator.ani.writes import Gate
@@ -25,6 +25,8 @@ StopReason = Literal[
     "step_limit",
     "time_limit",
     "token_limit",
+    "cost_limit",
+    "output_limit",
     "context_limit",
     "no_action",
     "refusal",
@@ -63,6 +65,8 @@ class Ani:
         self.journal = Journal(record)
         self.calls = 0
         self.ssh_lines = 0
+        # Requests that are out to the agent's model.
+        self.awaited = 0
         self.submission: Submission | None = None
         self.stop_reason: StopReason | None = None
         # Set once the agent has submitted or run out of budget, or the lab has failed.
@@ -72,6 +76,7 @@ class Ani:
         self.network = Network(lab, topology, self.gate, self.clock, self.journal, self.is_over)
         self._fault: Exception | None = None
         self._closed = False
+        self._last_active = 0.0
         self._busy = threading.Lock()
         self._stopping = threading.Lock()
 
@@ -113,9 +118,28 @@ class Ani:
             except Exception as error:
                 self.fail(error)
                 raise self.refusal() from error
+            finally:
+                self._last_active = self.clock.seconds
+
+    @contextmanager
+    def awaiting_model(self) -> Iterator[None]:
+        """However long this takes, the agent has not hung."""
+        with self._stopping:
+            self.awaited += 1
+        try:
+            yield
+        finally:
+            with self._stopping:
+                self._last_active = self.clock.seconds
+                self.awaited -= 1
+
+    def out_of_time(self) -> bool:
+        if self.limits.seconds is not None:
+            return self.clock.seconds >= self.limits.seconds
+        return not self.awaited and self.clock.seconds - self._last_active >= HANG_SECONDS
 
     def is_over(self) -> bool:
-        if self.clock.seconds >= self.limits.seconds:
+        if self.out_of_time():
             self.stop("time_limit")
         return self.finished.is_set()
 
@@ -142,9 +166,12 @@ class Ani:
         return self.stop_reason or reason
 
     def refusal(self) -> RpcError:
+        seconds = self.limits.seconds
+        late = f"the budget of {seconds:g} seconds is spent" if seconds else "the agent was idle for too long"
         why = {
             "step_limit": f"the budget of {self.limits.steps} steps is spent",
-            "time_limit": f"the budget of {self.limits.seconds:g} seconds is spent",
+            "time_limit": late,
+            "cost_limit": f"the budget of {self.limits.cost} in cost is spent",
             "token_limit": f"the budget of {self.limits.tokens} tokens is spent",
             "submitted": "the task has been submitted",
         }.get(self.stop_reason or "", "the trial has ended")

@@ -31,7 +31,8 @@ class Scoring(Strict):
 def open_budget(steps: int | None, seconds: float | None) -> Limits:
     """For an agent outside a pipeline, which has only the limits that it is given."""
     given = {"steps": steps, "seconds": seconds}
-    return validate({key: _ENDLESS if n is None else n for key, n in given.items()}, Limits, "the budget")
+    limits = {key: _ENDLESS if n is None else n for key, n in given.items()}
+    return validate({**limits, "tokens": None}, Limits, "the budget")
 
 
 class Conditions(Scoring):

@@ -9,6 +9,7 @@ from typing import Any
 
 from orchestrator import __version__
 from orchestrator.agents import preflight
+from orchestrator.agents.specs import runs_programs
 from orchestrator.episode.conditions import Conditions, Scoring
 from orchestrator.evaluation.embedding import weights_hash
 from orchestrator.lab.protocol import LabDescription
@@ -112,6 +113,7 @@ def _agent(contestant: Contestant, written: dict[str, Any]) -> AgentInfo:
         name=spec.name,
         kind=spec.kind,
         model=settings["model"]["name"] if settings.get("model") else None,
+        runs_programs=runs_programs(spec),
         settings=settings,
         prompts=preflight.input_hashes(spec, contestant.folder),
     )

@@ -20,7 +20,7 @@ def open_pool(
         *["orchestrator.router.ssh.server"] * (lab.provision != "boot"),
         *["napalm"] * (lab.provision == "napalm"),
         *["orchestrator.agents.builtin.agent"] * bool(providers),
-        *(f"orchestrator.agents.models.{provider}" for provider in sorted(providers)),
+        *sorted(providers),
     ]
     executor = DaskExecutor(settings.address, preload) if settings.address else LocalExecutor(preload)
     return Pool(executor, jobs or settings.jobs)

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks either provider's protocol, and is as strict about histories."""
+"""A scripted model on loopback that speaks the providers' APIs, and is as strict about histories."""
 
 import contextlib
 import json
@@ -7,8 +7,11 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-VERSION = "scripted-2026-01"
-PATHS = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}
+from tests.agents.wire import FORMS
+from tests.agents.wire import VERSION as VERSION
+
+# What `Endpoint.model` takes, for each API.
+APIS = ["openai", "responses", "anthropic"]
 
 
 @dataclass
@@ -20,6 +23,17 @@ class Say:
     reasoning: str = ""
     # As (OpenAI's word, Anthropic's word).
     finish: tuple | None = None
+    usage: dict | None = None
+    # Anthropic's `stop_details`, and its thinking block with no text.
+    details: dict | None = None
+    hidden_thinking: bool = False
+
+
+@dataclass
+class Events:
+    """A stream. A function among its events is called when its turn comes, and a text is sent as data."""
+
+    events: list
 
 
 @dataclass
@@ -45,67 +59,6 @@ def tool(name, thought="", **arguments):
     return Say(thought, [(name, arguments)])
 
 
-def _openai(say, number):
-    message = {"role": "assistant", "content": say.text or None}
-    if say.reasoning:
-        message["reasoning_content"] = say.reasoning
-    if say.calls:
-        message["tool_calls"] = [
-            {
-                "id": f"call_{number}_{index}",
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "arguments": given if isinstance(given, str) else json.dumps(given),
-                },
-            }
-            for index, (name, given) in enumerate(say.calls)
-        ]
-    finish = say.finish[0] if say.finish else "tool_calls" if say.calls else "stop"
-    return {
-        "object": "chat.completion",
-        "model": VERSION,
-        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
-        "usage": {"prompt_tokens": 100, "completion_tokens": 10},
-    }
-
-
-def _anthropic(say, number):
-    content = (
-        [{"type": "thinking", "thinking": say.reasoning, "signature": "signed"}] if say.reasoning else []
-    )
-    content += [{"type": "text", "text": say.text}] if say.text else []
-    content += [
-        {"type": "tool_use", "id": f"toolu_{number}_{index}", "name": name, "input": given}
-        for index, (name, given) in enumerate(say.calls)
-    ]
-    return {
-        "type": "message",
-        "role": "assistant",
-        "model": VERSION,
-        "content": content,
-        "stop_reason": say.finish[1] if say.finish else "tool_use" if say.calls else "end_turn",
-        "usage": {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
-    }
-
-
-def _check_history(messages):
-    """Every call has well-formed arguments and is answered next, and no message is empty."""
-    waiting = []
-    for message in messages:
-        blocks = message["content"] if isinstance(message["content"], list) else []
-        answered = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
-        answered += [message["tool_call_id"]] if message["role"] == "tool" else []
-        assert answered == waiting[: len(answered)] and (answered or not waiting), "a call has no result"
-        del waiting[: len(answered)]
-        calls = [(block["id"], block["input"]) for block in blocks if block["type"] == "tool_use"]
-        calls += [(c["id"], json.loads(c["function"]["arguments"])) for c in message.get("tool_calls", [])]
-        assert all(isinstance(arguments, dict) for _, arguments in calls), "arguments are no object"
-        assert message["content"] or calls, "a message is empty"
-        waiting += [identifier for identifier, _ in calls]
-    assert not waiting and messages[-1]["role"] != "assistant", "it is not the model's turn"
-
-
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -113,7 +66,12 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.next_step(Request(self.path, headers, body, time.monotonic()))
         if step is HANG:
             self.server.closing.wait(300)
-            return
+        elif isinstance(step, Events):
+            self.stream(step.events)
+        else:
+            self.whole(step)
+
+    def whole(self, step):
         content = step.body.encode()
         with contextlib.suppress(OSError):
             self.send_response(step.status)
@@ -121,6 +79,20 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(content)
+
+    def stream(self, events):
+        with contextlib.suppress(OSError):
+            self.send_response(200)
+            self.send_header("content-type", "text/event-stream")
+            self.end_headers()
+            for event in events:
+                if callable(event):
+                    event()
+                elif isinstance(event, str):
+                    self.wfile.write(f"data: {event}\n\n".encode())
+                else:
+                    name = f"event: {event['type']}\n" if "type" in event else ""
+                    self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, *_):
         pass
@@ -147,24 +119,33 @@ class Endpoint(ThreadingHTTPServer):
         self.server_close()
 
     def model(self, provider="openai", **keys):
-        return {"provider": provider, "name": "scripted", "base_url": self.url, **keys}
+        chosen = {"api": provider} if provider == "responses" else {"provider": provider}
+        return {**chosen, "name": "scripted", "base_url": self.url, **keys}
 
     def sent(self, number=-1):
-        return json.dumps(self.requests[number].body["messages"])
+        return json.dumps(self.history(number))
+
+    def history(self, number=-1):
+        body = self.requests[number].body
+        return body.get("messages") or body["input"]
 
     def next_step(self, request):
         with self._lock:
             number = len(self.requests)
             self.requests.append(request)
-        if request.path not in PATHS:
+        if request.path.endswith(("/count_tokens", "/input_tokens")):
+            return Raw(200, '{"input_tokens": 7}')
+        if request.path not in FORMS:
             return Raw(404)
+        check, whole, streamed = FORMS[request.path]
         try:
-            _check_history(request.body["messages"])
-        except (AssertionError, LookupError, ValueError) as error:
+            check(request.body)
+        except (AssertionError, LookupError, TypeError, ValueError) as error:
             return Raw(400, json.dumps({"error": {"message": f"invalid history: {error}"}}))
         step = self.steps[min(number, len(self.steps) - 1)]
         step = step(request) if callable(step) else step
         if isinstance(step, Say):
-            form = _openai if PATHS[request.path] == "openai" else _anthropic
-            return Raw(200, json.dumps(form(step, number)))
+            body = whole(step, number)
+            streams = request.body.get("stream")
+            return Events(list(streamed(body, request.body))) if streams else Raw(200, json.dumps(body))
         return step

@@ -12,7 +12,8 @@ from tests.agents.endpoint import tool
 from tests.ani.support import ROUTE
 
 FIX = tool("update_config", "R1 needs a route through R2.", device="R1", commands=[ROUTE])
-SUBMIT = tool("submit", success=True)
+RATIONALE = "R1 lacked a route to the loopback, so it gets a static one through R2."
+SUBMIT = tool("submit", rationale=RATIONALE, success=True)
 KEY = "sk-test-0123456789abcdef"
 
 _SPECS = TypeAdapter(AgentSpec)

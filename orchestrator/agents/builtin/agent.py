@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import cast
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from orchestrator.agents.builtin import knowledge, loop, prompts
-from orchestrator.agents.builtin.job import Ending, Event, Job, Ports
+from orchestrator.agents.builtin.job import Event, Job, Ports
 from orchestrator.agents.builtin.summary import summarised
-from orchestrator.agents.models.chat import DirectTransport
 from orchestrator.agents.models.relay import Relay
+from orchestrator.agents.models.reply import Turn
 from orchestrator.agents.protocol import Assignment, Outcome, conclude
 from orchestrator.agents.specs import BuiltInSpec, ContainerSpec, ReactSpec
 from orchestrator.ani.session import Ani
@@ -42,17 +40,16 @@ class BuiltInAgent:
             if self.spec.image:
                 self._run_in_container(self.spec.image, job, assignment, relay, emit)
             else:
-                with ani.clock.paused():
-                    # An SDK takes seconds to load, which are not the model's.
-                    import_module(f"orchestrator.agents.models.{job.provider}")
-                loop.run(job, Ports(ani.call, DirectTransport(relay.answer), emit))
-            outcome = relay.metered(conclude(ani, *self._ending(ani, relay, events)))
-        return self._with_reasoning(outcome, ani, job, events)
+                loop.run(job, Ports(ani.call, relay.ask, emit))
+            outcome = relay.metered(self._concluded(ani, events))
+        summariser = self.spec.summariser if isinstance(self.spec, ReactSpec) else None
+        return (
+            summarised(outcome, summariser, ani, job, events) if summariser and summariser.name else outcome
+        )
 
     def _job(self, ani: Ani) -> Job:
         job = Job(
             kind=self.spec.kind,
-            provider=self.spec.model.provider,
             text_protocol=isinstance(self.spec, ReactSpec) and self.spec.tools == "text",
             templates=prompts.load(self.spec, self.folder),
             passages=knowledge.passages(self.spec.knowledge, self.folder),
@@ -77,30 +74,26 @@ class BuiltInAgent:
         box = ContainerSpec(
             name=self.spec.name, kind="container", image=image, command=command, resources=self.spec.resources
         )
-        run_container(box, assignment, relay, own=Own({loop.JOB_FILE: job.model_dump_json()}, on_line))
+        turns = TypeAdapter(Turn)
+        own = Own(
+            files={loop.JOB_FILE: job.model_dump_json()},
+            sockets={loop.ASK_SOCKET: lambda _, turn: asdict(relay.ask(turns.validate_python(turn)))},
+            on_line=on_line,
+        )
+        run_container(box, assignment, None, own)
 
-    def _ending(self, ani: Ani, relay: Relay, events: list[Event]) -> tuple[Ending, str | None]:
+    def _concluded(self, ani: Ani, events: list[Event]) -> Outcome:
         last = events[-1] if events else None
-        if last and last.kind == "end":
-            return cast(Ending, last.text), None
         if last and last.kind == "bad_input":
             raise InputError(last.text)
-        if overflow := relay.explain_failure("; if the server has no tool calls, give react `tools: text`"):
-            return "context_limit", overflow
+        if last and (ending := last.ending):
+            outcome = conclude(ani, ending.reason, ending.detail or None)
+            claimed = ending.success if outcome.claimed_success is None else outcome.claimed_success
+            rationale = outcome.reasoning or ending.rationale or None
+            return replace(outcome, reasoning=rationale, claimed_success=claimed)
         if ani.finished.is_set():
-            return "interrupted", None
+            return conclude(ani, "interrupted")
         raise InputError(
             f"the agent died in {self.spec.image}; see its log. The image needs this version of netconfbench "
             "installed for python3, and enough memory"
-        )
-
-    def _with_reasoning(self, outcome: Outcome, ani: Ani, job: Job, events: list[Event]) -> Outcome:
-        thoughts = [event.text for event in events if event.kind == "thought"]
-        joined = "\n\n".join(dict.fromkeys(filter(None, [*thoughts, outcome.reasoning]))) or None
-        if not isinstance(self.spec, ReactSpec):
-            return replace(outcome, reasoning=joined)
-        outcome = replace(outcome, reasoning=joined, reasoning_source="joined")
-        summariser = self.spec.summariser
-        return (
-            summarised(outcome, summariser, ani, job, events) if summariser and summariser.name else outcome
         )

@@ -1,26 +1,26 @@
 """What a built-in agent's loop is given and gives back. Both are JSON, so the loop can run in a container."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import httpx2
 from pydantic import BaseModel
 
 from orchestrator.agents.builtin import prompts
-from orchestrator.agents.models.chat import Chat, ModelReply, Tool, open_chat
+from orchestrator.agents.models.reply import Reply, Tool, ToolResult, Turn
 from orchestrator.ani.operations import Json
 
 # How often in a row a model that does nothing is asked to act.
 NUDGES = 2
 
-Ending = Literal["submitted", "step_limit", "context_limit", "no_action", "refusal", "interrupted"]
+Reason = Literal[
+    "submitted", "step_limit", "output_limit", "context_limit", "no_action", "refusal", "interrupted"
+]
 
 
 class Job(BaseModel):
     kind: Literal["react", "single-turn"]
-    provider: str
     text_protocol: bool
     templates: dict[str, str]
     passages: list[str]
@@ -35,12 +35,22 @@ class Job(BaseModel):
         return prompts.render(self.templates, name, {**self.task, **common, **values})
 
 
+@dataclass(frozen=True)
+class Ending:
+    reason: Reason
+    detail: str = ""
+    # From a closing answer in plain text. Those of a `submit` are with the ANI.
+    rationale: str = ""
+    success: bool | None = None
+
+
 class Event(BaseModel):
     """What the loop tells the harness as it goes, so that nothing is lost if it is cut short."""
 
-    kind: Literal["prompt", "thought", "action", "lookup", "end", "refused", "bad_input"]
-    text: str
+    kind: Literal["prompt", "thought", "action", "lookup", "end", "bad_input"]
+    text: str = ""
     role: str | None = None
+    ending: Ending | None = None
 
 
 class Stop(Exception):
@@ -53,44 +63,47 @@ class Ports:
     """All that a loop can reach."""
 
     call: Callable[[str, Json], Json]
-    transport: httpx2.BaseTransport
+    ask: Callable[[Turn], Reply]
     emit: Callable[[Event], None]
 
 
 class Dialogue:
-    """A chat whose prompts are reported, and whose dead ends raise Stop."""
+    """A conversation whose prompts are reported, and whose dead ends raise Stop."""
 
-    def __init__(self, job: Job, ports: Ports, system: str, tools: list[Tool]) -> None:
-        self.chat: Chat = open_chat(job.provider, ports.transport, system, tools)
+    def __init__(self, job: Job, ports: Ports, system: str, tools: Sequence[Tool]) -> None:
         self._job = job
-        self._emit = ports.emit
+        self._ports = ports
+        self._system = system
+        self._tools = tools
         self._idle = 0
-        self._emit(Event(kind="prompt", role="system", text=system))
+        ports.emit(Event(kind="prompt", role="system", text=system))
 
-    def say(self, text: str) -> None:
-        self._emit(Event(kind="prompt", role="user", text=text))
-        self.chat.say(text)
+    def say(self, text: str) -> Reply:
+        self._ports.emit(Event(kind="prompt", role="user", text=text))
+        return self._ask(Turn(self._system, self._tools, text))
 
-    def reply(self) -> ModelReply:
-        reply = self.chat.reply()
-        if reply.context_full:
-            raise Stop("context_limit")
-        if reply.refused:
-            raise Stop("refusal")
-        return reply
+    def give(self, results: Sequence[ToolResult]) -> Reply:
+        self._idle = 0
+        if self._job.text_protocol:
+            return self._ask(Turn(self._system, text=f"Result: {results[0].text}"))
+        return self._ask(Turn(self._system, self._tools, results=results))
+
+    def nudge(self, reply: Reply) -> Reply:
+        self._idle += 1
+        cut_off = reply.end == "output_limit"
+        if self._idle > NUDGES:
+            raise Stop(Ending("output_limit" if cut_off else "no_action"))
+        return self.say(self._job.prompt("nudge", cut_off=cut_off))
 
     def think(self, *texts: str) -> None:
         for text in filter(None, map(str.strip, texts)):
-            self._emit(Event(kind="thought", text=text))
+            self._ports.emit(Event(kind="thought", text=text))
 
-    def acted(self) -> None:
-        self._idle = 0
-
-    def nudge(self, reply: ModelReply) -> None:
-        self._idle += 1
-        if self._idle > NUDGES:
-            raise Stop("no_action")
-        self.say(self._job.prompt("nudge", cut_off=reply.cut_off))
+    def _ask(self, turn: Turn) -> Reply:
+        reply = self._ports.ask(turn)
+        if reply.end == "whole" or reply.end == "output_limit":
+            return reply
+        raise Stop(Ending(reply.end, reply.detail))
 
 
 def as_text(value: object) -> str:

@@ -4,11 +4,26 @@ import json
 import re
 from collections.abc import Sequence
 
-from orchestrator.agents.models.chat import ToolCall
+from orchestrator.agents.models.reply import ToolCall
 from orchestrator.ani.journal import plain
 
 _FENCE = re.compile(r"^[ \t]*```[ \t]*([^\n`]*)\n(.*?)(?:^[ \t]*```[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE)
 _ACTION = re.compile(r'```action\s*|(?:```\w*\s*|<tool_call>\s*)?(?=\{\s*"(?:tool|name)"\s*:)')
+_CLAIM = re.compile(
+    r"^[ \t*_`#]*success[*_`]*:[ \t*_`]*(yes|no|true|false)\b.*$", re.IGNORECASE | re.MULTILINE
+)
+
+
+def claim(text: str) -> tuple[str, bool | None]:
+    """A closing answer less its line on success, and what that line says."""
+    said = _CLAIM.findall(text)
+    return _CLAIM.sub("", text).strip(), said[-1].lower() in ("yes", "true") if said else None
+
+
+def without_open_block(text: str) -> str:
+    """Of a reply that was cut off."""
+    fences = list(_FENCE.finditer(text))
+    return text[: fences[-1].start()] if fences and fences[-1].end(2) == len(text) else text
 
 
 def action(text: str) -> tuple[str, ToolCall | None]:

@@ -34,6 +34,16 @@ def load(spec: BuiltInSpec, folder: Path) -> dict[str, str]:
     return {name: _read(name, path) for name, path in paths.items()}
 
 
+def for_program(task: Mapping[str, Any], *, mcp: bool) -> str:
+    """What `react` is told, in one text for an agent that brings its own system prompt."""
+    names: tuple[PromptName, ...] = ("react", "task")
+    templates = {str(name): _read(name, _OURS / f"{name}.md") for name in names}
+    values = {**task, "kind": "program", "knowledge": False, "topology": None, "manual": ""}
+    system, first = (render(templates, name, values) for name in names)
+    way = ["You reach the network through the tools of the MCP server `netconfbench`."] if mcp else []
+    return "\n\n".join([system, *way, first])
+
+
 def render(templates: Mapping[str, str], name: str, values: Mapping[str, Any]) -> str:
     try:
         return _environment().from_string(templates[name]).render(values).strip()

@@ -4,15 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from orchestrator.agents.builtin import parsing
-from orchestrator.agents.builtin.job import NUDGES, Dialogue, Event, Job, Ports, Stop, as_text
+from orchestrator.agents.builtin.job import NUDGES, Dialogue, Ending, Event, Job, Ports, Stop, as_text
 from orchestrator.agents.builtin.knowledge import Manual
-from orchestrator.agents.models.chat import Tool, ToolCall, ToolResult
+from orchestrator.agents.models.reply import Tool, ToolCall, ToolResult
 from orchestrator.ani.operations import OPERATIONS, OVER, find
 from orchestrator.rpc.messages import RpcError
 
 _OFFERED = ("get_topology", "get_running_config", "update_config", "execute_validation", "wait", "submit")
-# The harness counts these itself.
-_NOT_ASKED = ("prompt_tokens", "completion_tokens", "rounds")
 _SEARCH = Tool(
     "search_manual",
     "Search the command manual by keywords. It does not count against your tool calls.",
@@ -28,42 +26,40 @@ def run(job: Job, ports: Ports) -> None:
         listed = [{**vars(tool), "schema": as_text(tool.schema)} for tool in tools]
         system += "\n\n" + job.prompt("text-protocol", tools=listed)
     dialogue = Dialogue(job, ports, system, [] if job.text_protocol else tools)
-    dialogue.say(job.prompt("task", topology=None, configs={}, manual=""))
+    reply = dialogue.say(job.prompt("task", topology=None, configs={}, manual=""))
     wrote = False
     # Searches and nudges are not steps, so rounds need a bound of their own.
     for _ in range((NUDGES + 1) * (job.task["limits"]["steps"] + 1)):
-        reply = dialogue.reply()
-        thought, calls = reply.text, reply.calls
-        if job.text_protocol:
-            thought, call = parsing.action(reply.text)
+        text, calls = reply.text, reply.calls
+        if job.text_protocol and reply.end == "whole":
+            text, call = parsing.action(reply.text)
             calls = (call,) if call else ()
-        dialogue.think(reply.reasoning, thought)
-        if not calls:
+        dialogue.think(reply.reasoning, text)
+        if calls:
+            wrote = wrote or any(call.name == "update_config" for call in calls)
+            reply = dialogue.give([_perform(call, text, ports, manual) for call in calls])
+        elif wrote and text.strip() and reply.end == "whole":
             # Once it has changed something, a plain answer is a model's usual way to finish.
-            if wrote and reply.text.strip() and not reply.cut_off:
-                raise Stop("submitted")
-            dialogue.nudge(reply)
-            continue
-        wrote = wrote or any(call.name == "update_config" for call in calls)
-        dialogue.acted()
-        results = [_perform(call, ports, manual) for call in calls]
-        if job.text_protocol:
-            dialogue.chat.say(f"Result: {results[0].text}")
+            raise Stop(Ending("submitted", "", *parsing.claim(text)))
         else:
-            dialogue.chat.give(results)
-    raise Stop("step_limit")
+            reply = dialogue.nudge(reply)
+    raise Stop(Ending("step_limit"))
 
 
 def _tools() -> list[Tool]:
     tools = [Tool(each.tool, each.description, each.schema) for each in OPERATIONS if each.tool in _OFFERED]
-    return [replace(tool, schema={**tool.schema, "properties": _asked(tool)}) for tool in tools]
+    return [_closing(tool) if tool.name == "submit" else tool for tool in tools]
 
 
-def _asked(tool: Tool) -> dict[str, object]:
-    return {name: schema for name, schema in tool.schema["properties"].items() if name not in _NOT_ASKED}
+def _closing(submit: Tool) -> Tool:
+    """The harness counts tokens itself. Claude may refuse a tool that asks for its `reasoning`."""
+    given = submit.schema["properties"]
+    asked = {"rationale": given["reasoning"], "success": given["success"]}
+    return replace(submit, schema={**submit.schema, "properties": asked, "required": list(asked)})
 
 
-def _perform(call: ToolCall, ports: Ports, manual: Manual | None) -> ToolResult:
+def _perform(call: ToolCall, text: str, ports: Ports, manual: Manual | None) -> ToolResult:
+    """`text` is what the model wrote beside the call."""
     if isinstance(call.arguments, str):
         # The ANI has no such method: the request is charged and recorded, and changes nothing.
         with suppress(RpcError):
@@ -75,18 +71,20 @@ def _perform(call: ToolCall, ports: Ports, manual: Manual | None) -> ToolResult:
         ports.emit(Event(kind="lookup", text=f"searched the manual for {query!r}:\n{found}"))
         return ToolResult(call, found)
     operation = find(call.name)
+    submits = operation is not None and operation.tool == "submit"
+    given = {"reasoning" if submits and key == "rationale" else key: v for key, v in call.arguments.items()}
     try:
-        result = ToolResult(call, as_text(ports.call(call.name, call.arguments)))
+        result = ToolResult(call, as_text(ports.call(call.name, given)))
     except RpcError as error:
         if error.code == OVER:
-            raise Stop("interrupted") from error
+            raise Stop(Ending("interrupted")) from error
         unknown = f"there is no tool {call.name[:100]!r}; there are: {', '.join(_OFFERED)}"
         result = _failure(call, error.message if operation else unknown)
     ports.emit(
         Event(kind="action", text=f"{call.name} {as_text(call.arguments)}\nResult: {result.text[:600]}")
     )
-    if operation and operation.tool == "submit" and not result.failed:
-        raise Stop("submitted")
+    if submits and not result.failed:
+        raise Stop(Ending("submitted", "", *parsing.claim(text)))
     return result
 
 

@@ -1,9 +1,9 @@
-"""The single-turn agent: reasoning, then all commands, in one reply and with no feedback."""
+"""The single-turn agent: a rationale, then all commands, in one reply and with no feedback."""
 
 from contextlib import suppress
 
 from orchestrator.agents.builtin import parsing
-from orchestrator.agents.builtin.job import Dialogue, Job, Ports, Stop
+from orchestrator.agents.builtin.job import Dialogue, Ending, Job, Ports, Reason, Stop
 from orchestrator.agents.builtin.knowledge import Manual
 from orchestrator.rpc.messages import RpcError
 
@@ -12,22 +12,20 @@ _MAX_PASSAGES = 8
 
 def run(job: Job, ports: Ports) -> None:
     dialogue = Dialogue(job, ports, job.prompt("single-turn"), [])
-    dialogue.say(job.prompt("task", topology=job.topology, configs=job.configs, manual=_looked_up(job)))
-    while True:
-        reply = dialogue.reply()
-        reasoning, blocks = parsing.config_blocks(reply.text, list(job.configs))
-        dialogue.think(reasoning or reply.reasoning)
-        if blocks:
-            break
-        # A second try at an answer would make it two turns. Only a reply with no text gets one.
-        if reply.text.strip():
-            raise Stop("no_action")
-        dialogue.nudge(reply)
+    task = job.prompt("task", topology=job.topology, configs=job.configs, manual=_looked_up(job))
+    reply = dialogue.say(task)
+    # A second try at an answer would make it two turns. Only a reply with no text gets one.
+    while not reply.text.strip():
+        reply = dialogue.nudge(reply)
+    cut_off = reply.end == "output_limit"
+    text, success = parsing.claim(parsing.without_open_block(reply.text) if cut_off else reply.text)
+    rationale, blocks = parsing.config_blocks(text, list(job.configs))
     for device, commands in blocks:
         # The transcript has the error, and there is nobody to tell.
         with suppress(RpcError):
             ports.call("update-cfg", {"device": device, "commands": commands})
-    raise Stop("submitted")
+    reason: Reason = "output_limit" if cut_off else "submitted" if blocks else "no_action"
+    raise Stop(Ending(reason, rationale=rationale, success=success))
 
 
 def _looked_up(job: Job) -> str:

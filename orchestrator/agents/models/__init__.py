@@ -1,1 +1,1 @@
-"""Model endpoints: one gateway that every request passes, and a client for each provider."""
+"""Model endpoints. Each request passes the relay (the trial's budget), the gateway and the provider's SDK."""

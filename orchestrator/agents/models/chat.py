@@ -1,91 +1,174 @@
-"""A conversation with a model, whoever provides it."""
+"""OpenAI's Chat Completions API, as the many compatible servers speak it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import httpx2
-
-from orchestrator.agents.models.gateway import Answer
+from orchestrator.agents.models.faults import Fault, reported
+from orchestrator.agents.models.reply import (
+    SILENCE,
+    End,
+    Reply,
+    ToolCall,
+    ToolResult,
+    Turn,
+    Usage,
+    arguments_of,
+    text_of,
+    total,
+    unparsed,
+)
+from orchestrator.agents.specs import ModelSpec
 from orchestrator.ani.operations import Json
 
-# The SDKs talk to a gateway, which knows the real address and key.
-GATEWAY_URL = "http://gateway.invalid"
-NO_KEY = "held-by-the-gateway"
-# Providers refuse a history with an empty message in it.
-SILENCE = "(no reply)"
+PATH = "/chat/completions"
+
+# Servers that send one of these want it back while the model works through its tools.
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+# Without a reasoning parser, a server leaves the thoughts in the text, at times with no opening tag.
+_THINKING = re.compile(r"\s*(?:<think>)?(.*?)</think>(.*)|\s*<think>(.*)", re.DOTALL)
+# These come in pieces. Any other field comes whole, and from some servers again with each piece.
+_TEXTS = ("content", "refusal", "reasoning_content", "reasoning", "arguments", "text", "summary", "thinking")
+_ENDS: dict[str, End] = {"length": "output_limit", "model_length": "context_limit"}
 
 
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str
-    schema: Json
+def request(turn: Turn, history: list[Json]) -> Json:
+    # DeepSeek wants the field on each of its messages, also where it thought nothing.
+    if any("reasoning_content" in message for message in history):
+        history = [{"reasoning_content": "", **m} if m["role"] == "assistant" else m for m in history]
+    functions = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in turn.tools]
+    tools = {"tools": [{"type": "function", "function": each} for each in functions]} if functions else {}
+    return {"messages": [{"role": "system", "content": turn.system}, *history], **tools}
 
 
-@dataclass(frozen=True)
-class ToolCall:
-    id: str
-    name: str
-    # As the model wrote them when they are no JSON object.
-    arguments: Json | str
+def results(given: Sequence[ToolResult]) -> list[Json]:
+    return [{"role": "tool", "tool_call_id": result.call.id, "content": result.text} for result in given]
 
 
-@dataclass(frozen=True)
-class ToolResult:
-    call: ToolCall
-    text: str
-    failed: bool = False
+def settings(model: ModelSpec, request: Json) -> Json:
+    params = dict(model.params)
+    if "max_tokens" in params and not model.base_url:
+        params["max_completion_tokens"] = params.pop("max_tokens")
+    return {"stream_options": {"include_usage": True}, **params} if request.get("stream") else params
 
 
-@dataclass(frozen=True)
-class ModelReply:
-    text: str
-    reasoning: str = ""
-    calls: tuple[ToolCall, ...] = ()
-    # It ran into the cap on one reply's length.
-    cut_off: bool = False
-    refused: bool = False
-    context_full: bool = False
+def fold(events: Iterable[Json]) -> Json:
+    """The SDK's accumulator is for OpenAI alone: it fails on Gemini's calls and on Mistral's parts."""
+    body: Json = {}
+    choice: Json = {"message": {}, "finish_reason": None}
+    for event in events:
+        body |= {name: event[name] for name in ("model", "usage") if event.get(name)}
+        pieces = [piece for piece in event.get("choices") or [] if not piece.get("index")]
+        for piece in pieces:
+            _grow(choice["message"], piece.get("delta") or {})
+            choice |= {name: value for name, value in piece.items() if value and name != "delta"}
+        # The count on its own closes a stream too.
+        if event.get("usage") and not pieces and choice["message"]:
+            choice["finish_reason"] = choice["finish_reason"] or "stop"
+    choice["finish_reason"] = choice["finish_reason"] or "unfinished"
+    return {**body, "choices": [choice]}
 
 
-class Refused(Exception):
-    """A request got an error status in place of a reply."""
-
-    def __init__(self, response: httpx2.Response) -> None:
-        super().__init__(Answer(response.status_code, response.text).summary)
-
-
-class Chat(Protocol):
-    """Keeps the history in the provider's own form, so that what must be sent back is."""
-
-    def say(self, text: str) -> None: ...
-
-    def give(self, results: Sequence[ToolResult]) -> None: ...
-
-    def reply(self) -> ModelReply: ...
-
-
-class DirectTransport(httpx2.BaseTransport):
-    """Hands an SDK's requests to a function in this process."""
-
-    def __init__(self, answer: Callable[[str, bytes, Mapping[str, str]], Answer]) -> None:
-        self._answer = answer
-
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        answer = self._answer(request.url.path, request.read(), request.headers)
-        return httpx2.Response(answer.status, headers={"content-type": answer.content_type}, text=answer.body)
+def usage(body: Json) -> Usage:
+    counts = body.get("usage") or {}
+    cache = counts.get("prompt_tokens_details") or {}
+    prompt, completion = total(counts.get("prompt_tokens")), total(counts.get("completion_tokens"))
+    # Gemini and Grok count thinking in the total alone.
+    rest = max(0, (total(counts.get("total_tokens")) or 0) - prompt - (completion or 0)) if prompt else 0
+    thinking = total((counts.get("completion_tokens_details") or {}).get("reasoning_tokens"))
+    return Usage(
+        prompt,
+        total(completion, rest or None),
+        total(cache.get("cached_tokens", counts.get("prompt_cache_hit_tokens"))),
+        total(cache.get("cache_write_tokens")),
+        rest or thinking,
+    )
 
 
-def open_chat(
-    provider: str, transport: httpx2.BaseTransport, system: str, tools: Sequence[Tool] = ()
-) -> Chat:
-    # An SDK takes seconds to import.
-    client = httpx2.Client(transport=transport, timeout=None)
-    if provider == "anthropic":
-        from orchestrator.agents.models.anthropic import AnthropicChat
+def read(body: Json, request: Json) -> Reply:
+    choice = body["choices"][0]
+    finish = str(choice.get("finish_reason"))
+    if choice.get("error"):
+        raise reported(choice["error"])
+    if finish in ("error", "insufficient_system_resource", "unfinished"):
+        raise Fault(0, f"the server broke off its reply: {finish}")
+    if "malformed_function_call" in finish.lower():
+        return unparsed(finish)
+    message = (choice.get("message") or {}) if "content_filter" in finish else choice["message"]
+    content, refusal = message.get("content"), text_of(message.get("refusal"))
+    end = "refusal" if refusal or "content_filter" in finish else _ENDS.get(finish, "whole")
+    text, tagged = _split(text_of(content))
+    given = (message.get("tool_calls") or []) if end == "whole" and request.get("tools") else []
+    calls = _calls(given, request)
+    kept: Json = {"role": "assistant", "content": text or ("" if calls else SILENCE)}
+    kept |= {name: message[name] for name in _REASONING_FIELDS if message.get(name) is not None}
+    # Mistral's thoughts are parts of the content, and go back as such.
+    if parts := text_of(content, "thinking") if isinstance(content, list) else "":
+        kept["content"] = content
+    if calls:
+        kept["tool_calls"] = [_for_history(*pair) for pair in zip(given, calls, strict=True)]
+    reasoning = text_of(message.get("reasoning_content") or message.get("reasoning")) or parts or tagged
+    return Reply(text or refusal, reasoning, calls, end, refusal, [kept])
 
-        return AnthropicChat(client, system, tools)
-    from orchestrator.agents.models.openai import OpenAiChat
 
-    return OpenAiChat(client, system, tools)
+def _grow(whole: Json, delta: Json) -> None:
+    for name, piece in delta.items():
+        held = whole.get(name)
+        if isinstance(piece, list) or (isinstance(held, list) and piece):
+            whole[name] = parts = _parts(held)
+            for part in _parts(piece):
+                _add_part(parts, part)
+        elif isinstance(piece, dict):
+            whole[name] = held or {}
+            _grow(whole[name], piece)
+        elif name in _TEXTS and isinstance(held, str):
+            whole[name] += piece or ""
+        elif piece or held is None:
+            whole[name] = piece
+
+
+def _parts(content: Any) -> list[Json]:
+    return content if isinstance(content, list) else [{"type": "text", "text": content}] if content else []
+
+
+def _add_part(parts: list[Json], part: Json) -> None:
+    """A piece goes on with the last part of its index, unless it has another id or type."""
+
+    def goes_on(held: Json) -> bool:
+        if part.get("index") is not None and part["index"] != held.get("index"):
+            return False
+        return all(not part.get(key) or held.get(key) in (None, "", part[key]) for key in ("id", "type"))
+
+    earlier = parts[-1:] if part.get("index") is None or "function" not in part else parts
+    held = next(filter(goes_on, reversed(earlier)), None)
+    # With neither index nor id, only a name tells one call from the next.
+    named = (part.get("function") or {}).get("name") and part.get("index") is None and not part.get("id")
+    if held is None or named:
+        parts.append(held := {})
+    _grow(held, part)
+
+
+def _split(content: str) -> tuple[str, str]:
+    match = _THINKING.fullmatch(content)
+    return ((match[2] or "").strip(), (match[1] or match[3] or "").strip()) if match else (content, "")
+
+
+def _calls(given: list[Json], request: Json) -> list[ToolCall]:
+    used = {message.get("tool_call_id") for message in request.get("messages", [])}
+    calls = []
+    for call in given:
+        function, identifier = call.get("function") or {}, call.get("id")
+        if not identifier or identifier in used:
+            identifier = f"call{len(used):05}"
+        used.add(identifier)
+        name = text_of(function.get("name"))
+        calls.append(ToolCall(str(identifier), name, arguments_of(function.get("arguments"))))
+    return calls
+
+
+def _for_history(given: Json, call: ToolCall) -> Json:
+    name, arguments = call.mended()
+    signed = {field: given[field] for field in _REASONING_FIELDS if given.get(field)}
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    return {"id": call.id, "type": "function", "function": function, **signed}

@@ -1,80 +1,70 @@
-"""The one way to a model's endpoint. It holds the key, queues, retries, counts and records.
-
-The SDK clients of the built-in agents and the socket of an outside agent both end here.
-"""
+"""The one way to a model's endpoint. It queues, retries, counts and records."""
 
 import json
-import random
-import re
 import threading
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+from dataclasses import dataclass, field
 
-import httpx2
+import tenacity
 
-from orchestrator.agents.models import meter, providers
-from orchestrator.agents.specs import ModelSpec
+from orchestrator.agents.models import providers
+from orchestrator.agents.models.apis import APIS
+from orchestrator.agents.models.faults import Fault
+from orchestrator.agents.models.reply import Reply, Usage, text_of
+from orchestrator.agents.specs import ApiName, ModelSpec
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.operations import Json
 from orchestrator.ani.slots import slot
 from orchestrator.errors import EndpointError
 
-MAX_REPLY_BYTES = 32 << 20
 MAX_RETRY_AFTER = 600
-_PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "user-agent")
-_RETRIED = (408, 409, 425, 429)
-# The request itself is at fault, which is for its author to hear.
-_BAD_REQUEST = (400, 413, 422)
-_OVERFLOW = re.compile(
-    r"context[ _](length|window|size|limit)|maximum model length|(prompt|input) is too long"
-    r"|request_too_large|exceeds the maximum number of tokens|max_model_len",
-    re.IGNORECASE,
-)
-# Some servers answer with an error when the model's own tool call makes no sense.
-_GARBLED = re.compile(r"Failed to parse input at pos|error parsing tool call|tool_use_failed")
+_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_LOWEST_CAP = 1000
+_BRIEFLY = tenacity.wait_exponential(0.5, max=60) + tenacity.wait_random(0, 0.25)
+_BY_THE_MINUTE = tenacity.wait_exponential(5, max=60) + tenacity.wait_random(0, 2)
+# What a body that is no reply raises in the code that reads it.
+_UNREADABLE = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 
 
-@dataclass(frozen=True)
-class Answer:
-    # 0 when nothing came back.
-    status: int
-    body: str
-    content_type: str = "application/json"
-    retry_after: float | None = None
+class Overdue(Exception):
+    """The reply was dropped, since nobody waits for it any longer."""
 
-    @property
-    def summary(self) -> str:
-        text = " ".join(self.body[:2000].split())[:400]
-        return f"HTTP {self.status}: {text}" if self.status else text
 
-    @property
-    def garbled(self) -> bool:
-        """Whether the model did reply, with something that the server could not parse."""
-        return self.status in (400, 500) and bool(_GARBLED.search(self.body))
-
-    @property
-    def overflow(self) -> bool:
-        """Whether the conversation has outgrown the model's context window."""
-        return self.status == 413 or (
-            self.status in (*_BAD_REQUEST, 500) and bool(_OVERFLOW.search(self.body))
-        )
+@dataclass
+class Exchange:
+    api: ApiName
+    request: Json
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # A program's request has this. It gets each event as it arrives, which no retry can take back.
+    on_event: Callable[[Json], None] | None = None
+    begun: bool = False
+    silences: int = 0
 
 
 class Gateway:
-    def __init__(self, spec: ModelSpec, clock: AgentClock, journal: Journal, role: str = "assistant") -> None:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        clock: AgentClock,
+        journal: Journal,
+        role: str = "assistant",
+        overdue: Callable[[], bool] = lambda: False,
+    ) -> None:
         self.spec = spec
-        self.meter = meter.Meter()
+        self.rounds = 0
+        self.usage = Usage()
+        self.version: str | None = None
+        # Whether some reply came with no count of its tokens.
+        self.uncounted = False
         self._clock = clock
         self._journal = journal
         self._role = role
+        self._overdue = overdue
+        self._client = providers.Client(spec)
+        self._longest: int | None = None
         self._closed = threading.Event()
-        self._url = providers.url_of(spec)
-        self._key = providers.key_of(spec)
-        self._client = httpx2.Client(timeout=spec.timeout)
         self._lock = threading.Lock()
 
     def close(self) -> None:
@@ -82,116 +72,171 @@ class Gateway:
         self._closed.set()
         self._client.close()
 
-    def post(self, request: Json, headers: Mapping[str, str]) -> Answer:
-        """A model's reply, or the refusal of a bad request. Any other end raises EndpointError."""
-        content = json.dumps(self._completed(request)).encode()
-        for attempt in range(self.spec.retries + 1):
-            with self._slot():
-                started = self._clock.seconds
-                answer = self._exchange(content, headers)
-            if self._closed.is_set():
-                break
-            if answer.status == 200 and (reading := meter.read(answer.body)):
-                self._count(reading)
-                return answer
-            if answer.garbled:
-                self._count(meter.Reading(answer.summary, "", None, None, None))
-                return answer
-            if answer.status in _BAD_REQUEST or answer.overflow:
-                self._journal.write("note", text=f"the endpoint refused the request: {answer.summary}")
-                return answer
-            self._clock.refund(max(0, self._clock.seconds - started))
-            passing = answer.status in (0, 200, *_RETRIED) or answer.status >= 500
-            if not passing or attempt == self.spec.retries or (answer.retry_after or 0) > MAX_RETRY_AFTER:
-                break
-            self._back_off(answer, attempt)
-        raise self._error(answer, attempt + 1)
+    def send(self, exchange: Exchange) -> tuple[Json, Reply]:
+        """The body and what it says. Raises the last Fault, once no retry can help."""
+        request = self._completed(exchange)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: _may_pass(error, exchange)),
+            stop=tenacity.stop_after_attempt(self.spec.retries + 1),
+            wait=_delay,
+            before_sleep=self._note_retry,
+            sleep=self._sleep,
+            reraise=True,
+        )
+        while True:
+            try:
+                return retrying(self._attempt, exchange, request)
+            except Fault as fault:
+                if not (fault.cap_too_high and self._lower_cap(exchange, request, fault)):
+                    fault.attempts = retrying.statistics["attempt_number"]
+                    raise
 
-    def _error(self, answer: Answer, attempts: int) -> EndpointError:
-        variable = providers.key_variable(self.spec)
-        key_cure = f"check the key in {variable}" if variable else "name the key's variable in api_key_env"
-        cures = {
-            0: "check base_url, or raise the model's timeout",
-            401: key_cure,
-            403: key_cure,
-            404: "check the model's name, and base_url, which usually ends in /v1",
-            429: "lower the model's max_concurrent, or resume the run later",
-        }
+    def count_tokens(self, path: str, request: Json, headers: Mapping[str, str]) -> Json:
+        """The provider's count of a prompt, which is free."""
+        try:
+            answers = list(self._client.post(path, {**request, "model": self.spec.name}, headers))
+        except Fault as fault:
+            raise Fault(fault.status, self._client.without_key(fault.body)) from None
+        return answers[-1][1] if answers else {}
+
+    def error(self, fault: Fault) -> EndpointError:
+        how = "refused the request" if fault.kind in ("rejected", "context_limit") else "failed"
         return EndpointError(
-            f"model {self.spec.name!r} at {self._url} failed"
-            + (f" {attempts} times" if attempts > 1 else "")
-            + f": {answer.summary}"
-            + (f" ({cures[answer.status]})" if answer.status in cures else "")
+            f"model {self.spec.name!r} at {providers.base_of(self.spec)} {how}"
+            + (f" {fault.attempts} times" if fault.attempts > 1 else "")
+            + f": {fault} ({fault.cure(self.spec, providers.key_variable(self.spec))})"
         )
 
-    def _completed(self, request: Json) -> Json:
+    def _completed(self, exchange: Exchange) -> Json:
         """The pipeline's model and params win, so that what the manifest records is what was asked."""
-        request = {**request, **self.spec.params, "model": self.spec.name}
-        if request.get("stream") and self.spec.provider == "openai":
-            request["stream_options"] = {"include_usage": True}
-        return request
+        settings = APIS[exchange.api].settings(self.spec, exchange.request)
+        replaced = _CAPS if settings.keys() & _CAPS else ()
+        request = {name: value for name, value in exchange.request.items() if name not in replaced}
+        request |= {**settings, "model": self.spec.name}
+        for name in request.keys() & _CAPS:
+            if self._longest and isinstance(request[name], int):
+                request[name] = min(request[name], self._longest)
+        # A null in params takes one of our own fields out.
+        return {name: value for name, value in request.items() if settings.get(name, True) is not None}
+
+    def _lower_cap(self, exchange: Exchange, request: Json, fault: Fault) -> bool:
+        """A cap above what the model or its window allows caps nothing, so it is no reason to fail."""
+        name = next((name for name in _CAPS if isinstance(request.get(name), int)), None)
+        is_the_programs = exchange.on_event and not self.spec.params.keys() & _CAPS
+        if name is None or is_the_programs or exchange.begun:
+            return False
+        if request[name] < 2 * _LOWEST_CAP:
+            # No conversation has outgrown a window that never held it.
+            fault.kind = fault.kind if self.rounds else "rejected"
+            return False
+        request[name] //= 2
+        if fault.kind == "rejected":
+            self._longest = request[name]
+        self._journal.write("note", text=f"lowering {name} to {request[name]} after {fault}")
+        return True
+
+    def _attempt(self, exchange: Exchange, request: Json) -> tuple[Json, Reply]:
+        with self._slot():
+            started = self._clock.seconds
+            try:
+                return self._receive(exchange, request)
+            except Fault as fault:
+                if self._closed.is_set():
+                    raise Overdue from None
+                exchange.silences += fault.kind == "silence"
+                fault.body = self._client.without_key(fault.body)
+                if fault.kind == "garbled":
+                    self._record(exchange, {}, Reply(str(fault)), Usage())
+                else:
+                    self._clock.refund(max(0, self._clock.seconds - started))
+                raise
+
+    def _receive(self, exchange: Exchange, request: Json) -> tuple[Json, Reply]:
+        api = APIS[exchange.api]
+        events: list[Json] = []
+        body: Json = {}
+        used = Usage()
+        try:
+            try:
+                body = self._collect(exchange, request, events)
+            finally:
+                # What a broken stream has used is paid for too.
+                body = api.fold(events) if events else body
+                used = api.usage(body)
+                with self._lock:
+                    self.usage += used
+            reply = api.read(body, request)
+        except _UNREADABLE:
+            raise Fault(200, f"no reply of the {exchange.api} API: {json.dumps(body)}") from None
+        self.uncounted |= used.prompt_tokens is None or used.completion_tokens is None
+        self._record(exchange, body, reply, used)
+        return body, reply
+
+    def _collect(self, exchange: Exchange, request: Json, events: list[Json]) -> Json:
+        """The body if it comes whole. A stream goes into `events`."""
+        for is_event, part in self._client.post(APIS[exchange.api].PATH, request, exchange.headers):
+            if not is_event:
+                return part
+            events.append(part)
+            if self._closed.is_set() or self._overdue():
+                raise Overdue
+            if exchange.on_event:
+                exchange.begun = True
+                exchange.on_event(part)
+        return {}
 
     @contextmanager
     def _slot(self) -> Iterator[None]:
         with ExitStack() as held:
             if self.spec.max_concurrent:
                 with self._clock.paused():
-                    held.enter_context(slot(self._url, self.spec.max_concurrent))
+                    held.enter_context(slot(providers.base_of(self.spec), self.spec.max_concurrent))
             yield
 
-    def _exchange(self, content: bytes, given: Mapping[str, str]) -> Answer:
-        provider = providers.PROVIDERS[self.spec.provider]
-        headers = {"content-type": "application/json"}
-        if self.spec.provider == "anthropic":
-            headers["anthropic-version"] = "2023-06-01"
-        headers |= {name: given[name] for name in _PASSED_HEADERS if name in given and given[name].isascii()}
-        if self._key:
-            headers[provider.key_header] = provider.key_prefix + self._key
-        deadline = time.monotonic() + self.spec.timeout
-        body = bytearray()
-        try:
-            with self._client.stream("POST", self._url, content=content, headers=headers) as response:
-                for part in response.iter_bytes():
-                    body += part
-                    if len(body) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                        return Answer(0, "the reply did not end")
-        # RuntimeError: the client has been closed.
-        except (httpx2.HTTPError, RuntimeError) as error:
-            return Answer(0, self._without_key(f"{type(error).__name__}: {error}"))
-        text = body.decode(errors="replace")
-        # A placeholder such as `none` is no secret, and is a word that a model may well use.
-        if response.status_code != 200 or len(self._key) >= 12:
-            text = self._without_key(text)
-        content_type = "application/json" if text.lstrip().startswith("{") else "text/event-stream"
-        return Answer(response.status_code, text, content_type, _retry_after(response.headers))
-
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= 6 else text
-
-    def _count(self, reading: meter.Reading) -> None:
+    def _record(self, exchange: Exchange, body: Json, reply: Reply, used: Usage) -> None:
+        if self._closed.is_set():
+            raise Overdue
         with self._lock:
-            self.meter.add(reading)
+            self.rounds += 1
+            self.version = text_of(body.get("model")) or self.version
+        counts = dict(vars(used))
+        # A program's calls of its own tools are in no other entry.
+        calls = [{"name": call.name, "arguments": call.arguments} for call in reply.calls]
+        more = {"calls": exchange.on_event and calls, "end": reply.end != "whole" and reply.end}
         self._journal.write(
             "model",
             role=self._role,
-            text=reading.text,
-            reasoning=reading.reasoning or None,
-            prompt_tokens=reading.prompt_tokens,
-            completion_tokens=reading.completion_tokens,
+            text=reply.text,
+            reasoning=reply.reasoning or None,
+            prompt_tokens=counts.pop("prompt_tokens"),
+            completion_tokens=counts.pop("completion_tokens"),
+            data={name: value for name, value in (counts | more | {"detail": reply.detail}).items() if value},
         )
 
-    def _back_off(self, answer: Answer, attempt: int) -> None:
-        delay = answer.retry_after
-        if delay is None:
-            delay = min(0.5 * 2**attempt, 60) * random.uniform(1, 1.25)
-        self._journal.write("note", text=f"retrying in {delay:.1f} s after {answer.summary}")
+    def _note_retry(self, state: tenacity.RetryCallState) -> None:
+        self._journal.write("note", text=f"retrying in {state.upcoming_sleep:.1f} s after {_fault(state)}")
+
+    def _sleep(self, seconds: float) -> None:
         with self._clock.paused():
-            self._closed.wait(delay)
+            if self._closed.wait(seconds):
+                raise Overdue
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
-        return float(value)
-    date = parsedate_tz(value)
-    return max(0, mktime_tz(date) - time.time()) if date and 1970 < date[0] < 9999 else None
+def _may_pass(error: BaseException, exchange: Exchange) -> bool:
+    if not isinstance(error, Fault) or exchange.begun or (error.retry_after or 0) > MAX_RETRY_AFTER:
+        return False
+    # A silent model may be at work, and paid for it. So it is asked once more, and no more.
+    return error.kind in ("passing", "quota") or (error.kind == "silence" and exchange.silences < 2)
+
+
+def _fault(state: tenacity.RetryCallState) -> Fault:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, Fault)
+    return error
+
+
+def _delay(state: tenacity.RetryCallState) -> float:
+    fault = _fault(state)
+    if fault.retry_after is not None:
+        return fault.retry_after
+    return (_BY_THE_MINUTE if fault.kind == "quota" else _BRIEFLY)(state)

@@ -1,101 +1,155 @@
-"""An agent's side of the gateway: it applies the trial's budget, and answers as an HTTP endpoint would."""
+"""An agent's way to its model within a trial: it holds the budget, and knows whose fault a failure is."""
 
-import json
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
-from orchestrator.agents.models.gateway import Answer, Gateway
-from orchestrator.agents.models.providers import PROVIDERS
+from orchestrator.agents.models.conversation import Conversation
+from orchestrator.agents.models.faults import Fault
+from orchestrator.agents.models.gateway import Exchange, Gateway, Overdue
+from orchestrator.agents.models.probe import probe
+from orchestrator.agents.models.reply import Reply, Turn
+from orchestrator.agents.pricing import cost
 from orchestrator.agents.protocol import Outcome
-from orchestrator.agents.specs import ModelSpec
-from orchestrator.ani.session import Ani
+from orchestrator.agents.specs import APIS_OF, ApiName, ModelSpec
+from orchestrator.ani.operations import Json
+from orchestrator.ani.session import Ani, StopReason
 from orchestrator.errors import EndpointError
 
-# No SDK retries on this status.
-OVER_STATUS = 410
 MAX_REQUESTS = 2000
-
-
-def refusal(status: int, message: str) -> Answer:
-    return Answer(status, json.dumps({"type": "error", "error": {"type": "refused", "message": message}}))
+_LAST_COUNT_SECONDS = 2
 
 
 class Relay:
     def __init__(self, spec: ModelSpec, ani: Ani) -> None:
-        self.gateway = Gateway(spec, ani.clock, ani.journal)
-        # The endpoint's answer to the last request, if it was a refusal.
-        self.refused: Answer | None = None
-        # While a request is out, the time that it takes may yet prove to be the endpoint's fault.
-        self.pending = 0
+        self.gateway = Gateway(spec, ani.clock, ani.journal, overdue=ani.out_of_time)
         self._ani = ani
+        self._conversation = Conversation(self.gateway)
         self._requests = 0
         self._lock = threading.Lock()
+        # Of a program: its last request with what became of it, and the last that the model answered.
+        self._last: tuple[Exchange, Reply | Fault] | None = None
+        self._answered: Exchange | None = None
 
     def close(self) -> None:
         self.gateway.close()
 
-    def answer(self, path: str, content: bytes, headers: Mapping[str, str]) -> Answer:
-        """Nothing of `path` is forwarded: it only has to be the provider's one route."""
-        route = PROVIDERS[self.gateway.spec.provider].path
-        if path.partition("?")[0].removeprefix("/v1") != route:
-            return refusal(404, f"only POST /v1{route} is forwarded")
+    def ask(self, turn: Turn) -> Reply:
+        """For a built-in agent."""
         try:
-            request = json.loads(content)
-        except (ValueError, RecursionError):
-            request = None
-        if not isinstance(request, dict):
-            return refusal(400, "the body must be a JSON object")
-        if not self._admit():
-            return refusal(OVER_STATUS, self._ani.refusal().message)
-        try:
-            answer = self.gateway.post(request, headers)
-        except EndpointError as error:
-            self._ani.fail(error)
-            return refusal(OVER_STATUS, "the model's endpoint failed, and the trial has ended")
-        finally:
-            with self._lock:
-                self.pending -= 1
-        self.refused = None if answer.status == 200 or answer.garbled else answer
-        return answer
+            with self._admitted():
+                return self._conversation.ask(turn)
+        except Overdue:
+            return Reply(end="interrupted")
 
-    def explain_failure(self, advice: str = "") -> str | None:
-        """For an agent that gave up after a refusal: what the endpoint said of its full context window.
+    def forward(self, exchange: Exchange) -> Json:
+        """For a program. Raises Fault for it to hear, or Overdue once its turn has ended."""
+        with self._admitted():
+            try:
+                if exchange.api not in APIS_OF[self.gateway.spec.provider]:
+                    raise Fault(404, self._lacks(exchange.api))
+                body, reply = self.gateway.send(exchange)
+            except Fault as fault:
+                self._last = exchange, fault
+                # A stream that broke is the program's to ask for again.
+                if _is_the_endpoints(fault) and not exchange.begun:
+                    raise self.gateway.error(fault) from None
+                self._ani.journal.write("note", text=f"the program's request failed: {fault}")
+                raise
+            self._last, self._answered = (exchange, reply), exchange
+            return body
 
-        Any other refusal, such as of a parameter or an empty account, says nothing of the agent's skill.
+    def count_tokens(self, path: str, request: Json, headers: Mapping[str, str]) -> Json:
+        with self._admitted():
+            return self.gateway.count_tokens(path, request, headers)
+
+    def explain(self) -> tuple[StopReason, str] | None:
+        """What a program's last request says of why it ended. Raises EndpointError if that is not its fault.
+
+        A request of our own tells which it is, so that no agent gets out of a score by asking badly.
         """
-        if self.refused is None or self._ani.finished.is_set():
+        # A program may act on a reply, and exit, just before the count comes.
+        deadline = time.monotonic() + _LAST_COUNT_SECONDS
+        while self._ani.awaited and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if self._last is None:
             return None
-        if self.refused.overflow:
-            return self.refused.summary
-        raise EndpointError(
-            f"model {self.gateway.spec.name!r} refused the request: {self.refused.summary} "
-            f"(check its params{advice})"
-        )
+        exchange, ending = self._last
+        if isinstance(ending, Reply):
+            return None if ending.end == "whole" else (ending.end, ending.detail)
+        if _is_the_endpoints(ending):
+            if self._ani.submission is None:
+                raise self.gateway.error(ending)
+            return None
+        if ending.kind == "context_limit" or ending.kind == "refusal":
+            return ending.kind, str(ending)
+        if ending.kind == "rejected":
+            self._check_endpoint(self._answered or exchange)
+        return "crashed", f"its own request to the model was bad: {ending}"
 
     def metered(self, outcome: Outcome) -> Outcome:
         """Our counts replace the agent's own, if it came this way at all."""
-        meter = self.gateway.meter
-        if not meter.rounds:
+        gateway = self.gateway
+        if not gateway.rounds and not gateway.usage.tokens:
             return outcome
         return replace(
             outcome,
-            rounds=meter.rounds,
-            prompt_tokens=meter.prompt_tokens,
-            completion_tokens=meter.completion_tokens,
-            cost=meter.cost(self.gateway.spec.prices),
-            model_version=meter.version,
+            **vars(gateway.usage),
+            rounds=gateway.rounds,
+            cost=cost(gateway.usage, gateway.spec),
+            model_version=gateway.version,
         )
 
-    def _admit(self) -> bool:
-        budget = self._ani.limits.tokens
-        with self._lock:
-            self._requests += 1
-            if budget is not None and self.gateway.meter.tokens >= budget:
-                self._ani.stop("token_limit")
-            if self._requests > max(MAX_REQUESTS, 4 * self._ani.limits.steps):
-                self._ani.stop("step_limit")
+    def _check_endpoint(self, like: Exchange) -> None:
+        spec, api = self.gateway.spec, like.api
+        if like is not self._answered and self._ani.journal.applied and api != spec.api:
+            # It has done its work without that API, so the lack of it is no excuse.
+            api = spec.api
+        if api not in APIS_OF[spec.provider]:
+            raise EndpointError(self._lacks(api))
+        streams = bool(like.request.get("stream"))
+        probe(spec.model_copy(update={"stream": streams}), tools=bool(like.request.get("tools")), api=api)
+
+    def _lacks(self, api: ApiName) -> str:
+        provider = self.gateway.spec.provider
+        return (
+            f"the agent asked for the {api} API, which the provider {provider} does not have "
+            f"(set the agent to {' or '.join(APIS_OF[provider])}, or name a server that translates)"
+        )
+
+    @contextmanager
+    def _admitted(self) -> Iterator[None]:
+        """A request within the budget. A fault of the endpoint, or of ours, ends the trial."""
+        try:
+            with self._lock:
+                self._requests += 1
+                if reason := self._spent():
+                    self._ani.stop(reason)
             if self._ani.is_over():
-                return False
-            self.pending += 1
-            return True
+                raise Overdue
+            with self._ani.awaiting_model():
+                yield
+        except Fault:
+            raise
+        except Exception as error:
+            if not isinstance(error, Overdue):
+                self._ani.fail(error)
+            # It may be the time that ran out, while the reply came in.
+            self._ani.is_over()
+            raise Overdue(self._ani.refusal().message) from error
+
+    def _spent(self) -> StopReason | None:
+        limits, gateway = self._ani.limits, self.gateway
+        if limits.cost is not None and gateway.uncounted:
+            raise EndpointError(f"model {gateway.spec.name!r} reports no tokens, so limits.cost cannot hold")
+        if limits.cost is not None and (cost(gateway.usage, gateway.spec) or 0) >= limits.cost:
+            return "cost_limit"
+        if limits.tokens is not None and gateway.usage.tokens >= limits.tokens:
+            return "token_limit"
+        return "step_limit" if self._requests > max(MAX_REQUESTS, 4 * limits.steps) else None
+
+
+def _is_the_endpoints(fault: Fault) -> bool:
+    return fault.kind in ("passing", "quota", "silence", "lasting")

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from orchestrator.agents.models.providers import key_variable
-from orchestrator.agents.outside.harness import Log, open_relay, open_sockets, outcome_of, watch
+from orchestrator.agents.outside.harness import Log, open_relay, outcome_of, watch
+from orchestrator.agents.outside.services import filled_in, open_services
 from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import CommandSpec
 from orchestrator.ani.session import Ani
@@ -21,6 +24,8 @@ from orchestrator.errors import InputError
 from orchestrator.task.sealed import IDENTITY_VARIABLE, PASSPHRASE_VARIABLE
 
 _SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+# These would lead a program back to the settings and memories in the user's home.
+_IN_HOME = re.compile(r"XDG_\w+_HOME|CODEX_HOME|CLAUDE_CONFIG_DIR")
 
 
 @dataclass(frozen=True)
@@ -32,19 +37,40 @@ class CommandAgent:
         ani = assignment.ani
         with (
             open_relay(self.spec.model, ani) as relay,
-            open_sockets(ani, relay, self.spec.mcp) as sockets,
+            open_services(ani, relay, mcp=self.spec.mcp) as services,
             _ssh(ani, self.spec.ssh) as logins,
+            tempfile.TemporaryDirectory(prefix="agent-", ignore_cleanup_errors=True) as scratch,
         ):
-            environment = {**self._inherited(), **self.spec.env, **sockets.environment, **logins}
-            with started(self.spec.command, self.folder, environment, assignment.logs) as process:
-                watch(ani, relay, partial(_exits_within, process))
+            empty: dict[str, Path] = {name: Path(tempfile.mkdtemp(dir=scratch)) for name in self.spec.empty}
+            given = {**services.variables, **logins}
+            own = {name: filled_in(value, given) for name, value in self.spec.env.items()}
+            environment = {**self._inherited(empty.get("home")), **services.for_sdks, **own, **given}
+            command = [filled_in(word, given) for word in self._command()]
+            with started(command, empty.get("folder", self.folder), environment, assignment.logs) as process:
+                watch(ani, partial(_exits_within, process))
                 status = process.poll()
-                return outcome_of(ani, relay, None if status == 0 else _failure(status))
+                ani.clock.stop()
+            return outcome_of(ani, relay, None if status == 0 else _failure(status))
 
-    def _inherited(self) -> dict[str, str]:
+    def _command(self) -> list[str]:
+        """From another folder too, a word that names a file of the pipeline's still finds it."""
+        if "folder" not in self.spec.empty:
+            return self.spec.command
+        paths = [(word, self.folder.absolute() / word) for word in self.spec.command]
+        return [
+            str(path) if (place or "/" in word) and os.path.isfile(path) else word  # noqa: PTH113
+            for place, (word, path) in enumerate(paths)
+        ]
+
+    def _inherited(self, home: Path | None) -> dict[str, str]:
         # The first two open sealed tasks, ground truth and all.
         hidden = {IDENTITY_VARIABLE, PASSPHRASE_VARIABLE, self.spec.model and key_variable(self.spec.model)}
-        return {name: value for name, value in os.environ.items() if name not in hidden}
+        inherited = {name: value for name, value in os.environ.items() if name not in hidden}
+        if home is None:
+            return inherited
+        return {name: value for name, value in inherited.items() if not _IN_HOME.fullmatch(name)} | {
+            "HOME": str(home)
+        }
 
 
 @contextmanager

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from tests.agents.endpoint import VERSION, Endpoint, Raw, Say, tool
-from tests.agents.support import FIX, SUBMIT, run
+from tests.agents.endpoint import APIS, VERSION, Endpoint, Raw, Say, tool
+from tests.agents.support import FIX, RATIONALE, SUBMIT, run
 from tests.ani.support import MARKER, ROUTE
 
-both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+each_api = pytest.mark.parametrize("provider", APIS)
 LOOK = tool("get_topology")
 
 
@@ -14,7 +14,7 @@ def action(name, **arguments):
     return f"```action\n{json.dumps({'tool': name, 'arguments': arguments})}\n```"
 
 
-@both
+@each_api
 def test_it_solves_a_task_and_corrects_a_rejected_command(bench, provider):
     with Endpoint(
         Say("First look.", [("get_topology", {}), ("get_running_config", {"device": "R2"})]),
@@ -23,7 +23,8 @@ def test_it_solves_a_task_and_corrects_a_rejected_command(bench, provider):
         tool("execute_validation", device="R1", command="ping 192.0.2.2"),
         SUBMIT,
     ) as endpoint:
-        model = endpoint.model(provider, params={"temperature": 0}, prices={"prompt": 2, "completion": 10})
+        prices = {"prompt": 2, "cached": 2, "completion": 10}
+        model = endpoint.model(provider, params={"temperature": 0}, prices=prices)
         outcome = run(bench, "react", model=model)
     assert bench.solved()
     assert "Invalid input" in endpoint.sent(2)
@@ -42,26 +43,25 @@ def test_it_solves_a_task_and_corrects_a_rejected_command(bench, provider):
         50,
     )
     assert outcome.cost == pytest.approx(0.0015)
-    assert outcome.reasoning == "First look.\n\nAdd a route.\n\nR1 needs a route through R2."
-    assert outcome.reasoning_source == "joined"
+    assert (outcome.reasoning, outcome.reasoning_source) == (RATIONALE, "submitted")
     assert [entry.kind for entry in bench.transcript[:5]] == ["prompt", "prompt", "model", "call", "call"]
 
 
-@both
+@each_api
 def test_the_text_protocol_needs_no_tool_calls(bench, provider):
     with Endpoint(
         Say('Try.\n```action\n{"tool": "update_config", "arguments": {"device":"R1",\n```'),
         Say(f"Again.\n{action('update_config', device='R1', commands=[ROUTE])}\nResult: imagined"),
-        Say(action("submit")),
+        Say(action("submit", reasoning="Why.")),
     ) as endpoint:
         outcome = run(bench, "react", model=endpoint.model(provider), tools="text")
     assert bench.solved()
     assert "tools" not in endpoint.requests[0].body
     assert "not a valid JSON object" in endpoint.sent(1)
-    assert (outcome.stop_reason, outcome.calls, outcome.reasoning) == ("submitted", 3, "Try.\n\nAgain.")
+    assert (outcome.stop_reason, outcome.calls, outcome.reasoning) == ("submitted", 3, "Why.")
 
 
-@both
+@each_api
 @pytest.mark.parametrize(
     ("call", "told"),
     [
@@ -86,10 +86,10 @@ def test_a_call_that_the_server_cannot_parse_is_the_models_mistake(bench):
     assert (outcome.stop_reason, outcome.calls, outcome.rounds) == ("submitted", 3, 3)
 
 
-@both
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_reasoning_alone_is_kept_sent_back_and_nudged(bench, provider):
     with Endpoint(Say(reasoning="Let me think."), FIX, SUBMIT) as endpoint:
-        outcome = run(bench, "react", model=endpoint.model(provider))
+        run(bench, "react", model=endpoint.model(provider))
     thought, nudge = endpoint.requests[1].body["messages"][-2:]
     if provider == "openai":
         assert thought["reasoning_content"] == "Let me think."
@@ -100,7 +100,7 @@ def test_reasoning_alone_is_kept_sent_back_and_nudged(bench, provider):
             "signature": "signed",
         }
     assert "no tool call" in nudge["content"]
-    assert outcome.reasoning.startswith("Let me think.")
+    assert bench.entries("model")[0].reasoning == "Let me think."
     assert bench.solved()
 
 
@@ -111,13 +111,14 @@ OVERFLOWS = [
 ]
 
 
-@both
+@each_api
 @pytest.mark.parametrize(
     ("step", "limits", "reason", "rounds"),
     [
         (Say(), {}, "no_action", 4),
         (Say("The route is in place."), {}, "submitted", 2),
-        (Say("Now I", finish=("length", "max_tokens")), {}, "no_action", 4),
+        (Say("Now I", finish=("length", "max_tokens")), {}, "output_limit", 4),
+        (Say(reasoning="Hm."), {}, "no_action", 4),
         (Say(finish=("content_filter", "refusal")), {}, "refusal", 2),
         (LOOK, {"steps": 3}, "step_limit", 4),
         (Say(calls=[("x", "{")]), {"steps": 3}, "step_limit", 4),
@@ -136,10 +137,10 @@ def test_thoughts_in_think_tags_are_reasoning_and_no_answer(bench):
     with Endpoint(FIX, Say("<think>Is that all?</think>"), SUBMIT) as endpoint:
         outcome = run(bench, "react", model=endpoint.model())
     assert outcome.claimed_success
-    assert outcome.reasoning.endswith("\n\nIs that all?")
+    assert bench.entries("model")[1].reasoning == "Is that all?"
 
 
-@both
+@each_api
 def test_a_summariser_condenses_and_is_counted_apart(bench, provider):
     with Endpoint(FIX, SUBMIT) as endpoint, Endpoint(Say("One static route.")) as auxiliary:
         outcome = run(bench, "react", model=endpoint.model(), summariser=auxiliary.model(provider))
@@ -153,7 +154,7 @@ def test_a_summariser_condenses_and_is_counted_apart(bench, provider):
 def test_a_failed_summariser_costs_no_trial(bench):
     with Endpoint(FIX, SUBMIT) as endpoint, Endpoint(Raw(503)) as auxiliary:
         outcome = run(bench, "react", model=endpoint.model(), summariser=auxiliary.model(retries=0))
-    assert (outcome.stop_reason, outcome.reasoning_source) == ("submitted", "joined")
+    assert (outcome.stop_reason, outcome.reasoning) == ("submitted", RATIONALE)
     assert "summariser failed" in outcome.detail
 
 
@@ -169,3 +170,59 @@ def test_a_pipeline_replaces_a_prompt(bench, tmp_path):
     with Endpoint(SUBMIT) as endpoint:
         run(bench, "react", folder=tmp_path, model=endpoint.model(), prompts={"react": "mine.md"})
     assert endpoint.requests[0].body["messages"][0] == {"role": "system", "content": "Be quick on IOSv."}
+
+
+@each_api
+@pytest.mark.parametrize("tools", ["native", "text"])
+def test_no_call_of_a_cut_off_reply_is_run(bench, provider, tools):
+    arguments = {"device": "R1", "commands": [ROUTE]}
+    cut = ("length", "max_tokens")
+    native = Say(calls=[("update_config", arguments), ("update_config", '{"device": "R')], finish=cut)
+    with Endpoint(
+        native if tools == "native" else Say(action("update_config", **arguments), finish=cut)
+    ) as e:
+        outcome = run(bench, "react", model=e.model(provider), tools=tools)
+    assert (outcome.stop_reason, outcome.calls, outcome.rounds) == ("output_limit", 0, 3)
+    assert "cut off" in e.sent(1)
+
+
+@each_api
+def test_a_cap_on_cost_ends_the_trial(bench, provider):
+    with Endpoint(FIX, LOOK) as endpoint:
+        model = endpoint.model(provider, prices={"prompt": 0, "completion": 100_000})
+        outcome = run(bench, "react", {"cost": 2.5}, model=model)
+    assert (outcome.stop_reason, outcome.rounds, outcome.cost) == ("cost_limit", 3, 3)
+
+
+def test_it_is_told_its_budget_and_only_the_large_gaps(bench):
+    with Endpoint(SUBMIT) as endpoint:
+        model = endpoint.model(prices={"prompt": 1, "completion": 1})
+        run(bench, "react", {"steps": 7, "tokens": 5000, "seconds": 90, "cost": 0.5}, model=model)
+    task = endpoint.history(0)[1]["content"]
+    for told in ("7 tool calls", "5000 tokens", "90 seconds", "cost of 0.5"):
+        assert told in task
+    [gaps] = [line for line in task.splitlines() if line.startswith("Unsupported features")]
+    assert "EIGRP" in gaps
+    assert len(gaps) < 200
+
+
+@pytest.mark.parametrize("claim", [True, False])
+@pytest.mark.parametrize("style", ["single-turn", "submit", "plain answer"])
+def test_each_style_gives_the_same_rationale_and_claim(bench, style, claim):
+    line = f"**Success:** {'yes' if claim else 'no'}"
+    steps = {
+        "single-turn": [Say(f"{RATIONALE}\n```config R1\n{ROUTE}\n```\n{line}", reasoning="Private.")],
+        "submit": [
+            tool("get_topology", "First I look."),
+            FIX,
+            tool("submit", rationale=RATIONALE, success=claim),
+        ],
+        "plain answer": [FIX, Say(f"{RATIONALE}\n{line}", reasoning="Private.")],
+    }
+    with Endpoint(*steps[style]) as endpoint:
+        outcome = run(bench, style if style == "single-turn" else "react", model=endpoint.model())
+    assert (outcome.stop_reason, outcome.reasoning, outcome.claimed_success) == (
+        "submitted",
+        RATIONALE,
+        claim,
+    )

@@ -1,14 +1,14 @@
 import pytest
 
 from orchestrator.agents.builtin.parsing import config_blocks
-from tests.agents.endpoint import Endpoint, Say
+from tests.agents.endpoint import APIS, Endpoint, Say
 from tests.agents.support import run
 from tests.ani.support import MARKER, ROUTE
 
 ANSWER = Say(f"R1 lacks a route.\n```config R1\n{ROUTE}\n```\n```config R9\nhostname X\n```")
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+@pytest.mark.parametrize("provider", APIS)
 def test_it_is_given_the_network_and_replies_once(bench, provider):
     with Endpoint(ANSWER) as endpoint:
         outcome = run(bench, "single-turn", model=endpoint.model(provider))
@@ -28,6 +28,14 @@ def test_only_an_empty_reply_gets_another_turn(bench, first, reason, rounds):
     with Endpoint(first, ANSWER) as endpoint:
         outcome = run(bench, "single-turn", model=endpoint.model())
     assert (outcome.stop_reason, outcome.rounds) == (reason, rounds)
+
+
+def test_of_a_cut_off_reply_only_the_closed_blocks_are_sent(bench):
+    text = f"Why.\n```config R1\n{ROUTE}\n```\n```config R2\ninterface Gi0/0\n shut"
+    with Endpoint(Say(text, finish=("length", "max_tokens"))) as endpoint:
+        outcome = run(bench, "single-turn", model=endpoint.model())
+    assert (outcome.stop_reason, outcome.calls) == ("output_limit", 1)
+    assert bench.solved()
 
 
 def test_the_users_manual_is_searched_by_intent(bench, tmp_path):

@@ -9,21 +9,23 @@ from email.utils import formatdate
 
 import pytest
 
-from orchestrator.agents.models import meter
+from orchestrator.agents.models import providers
+from orchestrator.agents.models.conversation import Conversation
 from orchestrator.agents.models.gateway import Gateway
+from orchestrator.agents.models.reply import Turn
 from orchestrator.agents.specs import ModelSpec
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
 from orchestrator.errors import EndpointError
-from tests.agents.endpoint import HANG, Endpoint, Raw, Say
+from tests.agents.endpoint import APIS, HANG, Endpoint, Events, Raw, Say
 from tests.agents.support import FIX, KEY, SUBMIT, run
 
-both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+each_api = pytest.mark.parametrize("provider", APIS)
 NOW = {"retry-after": 0}
-HELLO = {"messages": [{"role": "user", "content": "hello"}]}
+HELLO = Turn("Be brief.", text="hello")
 
 
-@both
+@each_api
 def test_passing_faults_are_retried_as_the_endpoint_asks(bench, provider):
     with Endpoint(
         Raw(429, headers={"retry-after": 0.3}),
@@ -42,7 +44,7 @@ def test_passing_faults_are_retried_as_the_endpoint_asks(bench, provider):
     ]
 
 
-@both
+@each_api
 @pytest.mark.parametrize(
     ("step", "message"),
     [
@@ -58,22 +60,22 @@ def test_a_lasting_fault_is_an_error_and_no_score(bench, monkeypatch, provider, 
     monkeypatch.setenv("TEST_KEY", KEY)
     with Endpoint(FIX, step) as endpoint, pytest.raises(EndpointError, match=message) as caught:
         run(bench, "react", model=endpoint.model(provider, retries=2, api_key_env="TEST_KEY"))
-    header, value = ("authorization", f"Bearer {KEY}") if provider == "openai" else ("x-api-key", KEY)
+    header, value = ("x-api-key", KEY) if provider == "anthropic" else ("authorization", f"Bearer {KEY}")
     assert endpoint.requests[0].headers[header] == value
     assert KEY not in str(caught.value) + bench.stored()
 
 
-@both
-def test_a_silent_endpoint_is_an_error_and_costs_the_agent_no_time(provider):
+@each_api
+def test_a_silent_endpoint_is_asked_twice_and_costs_the_agent_no_time(provider):
     with Endpoint(HANG) as endpoint:
-        model = ModelSpec(**endpoint.model(provider, timeout=0.2, retries=1))
+        model = ModelSpec(**endpoint.model(provider, timeout=0.2))
         clock = AgentClock()
         with closing(Gateway(model, clock, Journal(None))) as gateway, pytest.raises(EndpointError) as caught:
             started = time.monotonic(), clock.seconds
-            gateway.post(HELLO, {})
+            Conversation(gateway).ask(HELLO)
         charged, passed = clock.seconds - started[1], time.monotonic() - started[0]
     assert "2 times" in str(caught.value)
-    assert "Timeout" in str(caught.value)
+    assert "silent for 0.2 seconds (raise the model's timeout)" in str(caught.value)
     # Two timeouts and the wait between them.
     assert passed - charged >= 0.85
 
@@ -86,10 +88,12 @@ def test_an_endpoint_that_is_down_is_an_error(bench):
             run(bench, "single-turn", model=model)
 
 
-@both
+@each_api
 def test_a_providers_own_key_never_goes_to_another_endpoint(bench, monkeypatch, provider):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.setenv(name, KEY)
+    for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, f"x-secret: {KEY}")
     with Endpoint(SUBMIT) as endpoint:
         run(bench, "react", model=endpoint.model(provider))
     assert KEY not in repr(endpoint.requests)
@@ -98,12 +102,12 @@ def test_a_providers_own_key_never_goes_to_another_endpoint(bench, monkeypatch, 
 WORKER = """
 import json, sys
 from concurrent.futures import ThreadPoolExecutor
-from orchestrator.agents.models.gateway import AgentClock, Gateway, Journal, ModelSpec
+from orchestrator.agents.models.gateway import AgentClock, Exchange, Gateway, Journal, ModelSpec
 gateway = Gateway(ModelSpec(**json.loads(sys.argv[1])), AgentClock(), Journal(None))
 print(flush=True)
 sys.stdin.read()
 with ThreadPoolExecutor(4) as pool:
-    list(pool.map(lambda _: gateway.post(json.loads(sys.argv[2]), {}), range(4)))
+    list(pool.map(lambda _: gateway.send(Exchange("chat", json.loads(sys.argv[2]))), range(4)))
 """
 
 
@@ -121,7 +125,10 @@ def test_the_cap_on_concurrent_requests_holds_across_processes():
         return Say("hi")
 
     with Endpoint(slow) as endpoint:
-        arguments = [json.dumps(endpoint.model(max_concurrent=2)), json.dumps(HELLO)]
+        arguments = [
+            json.dumps(endpoint.model(max_concurrent=2)),
+            '{"messages": [{"role": "user", "content": "hi"}]}',
+        ]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         workers = [subprocess.Popen([sys.executable, "-c", WORKER, *arguments], **pipes) for _ in range(2)]
         for worker in workers:
@@ -132,27 +139,32 @@ def test_the_cap_on_concurrent_requests_holds_across_processes():
     assert seen == [2] * 8
 
 
-@pytest.mark.parametrize(
-    "events",
-    [
-        [
-            {"model": "v", "choices": [{"delta": {"content": "he"}}], "usage": None},
-            {"choices": [{"delta": {"content": "llo"}}]},
-            {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 2}},
-        ],
-        [
-            {"type": "message_start", "message": {"model": "v", "content": [], "usage": {"input_tokens": 7}}},
-            {"type": "content_block_delta", "delta": {"type": "text_delta", "text": "hello"}},
-            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 2}},
-        ],
-    ],
-)
-def test_a_streamed_reply_is_counted(events):
-    body = "".join(f"event: x\ndata: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
-    assert meter.read(body) == meter.Reading("hello", "", "v", 7, 2)
-
-
 def test_tokens_that_the_endpoint_does_not_report_are_null(bench):
     with Endpoint(Raw(200, '{"choices": [{"message": {"content": "No."}}]}')) as endpoint:
         outcome = run(bench, "single-turn", model=endpoint.model(prices={"prompt": 1, "completion": 1}))
     assert (outcome.rounds, outcome.prompt_tokens, outcome.cost) == (1, None, None)
+
+
+def test_a_cap_on_cost_is_an_error_where_nothing_is_counted(bench):
+    with Endpoint(Raw(200, '{"choices": [{"message": {"content": "No."}}]}')) as endpoint:
+        model = endpoint.model(prices={"prompt": 1, "completion": 1})
+        with pytest.raises(EndpointError, match="reports no tokens"):
+            run(bench, "react", {"cost": 1}, model=model)
+
+
+def test_a_stream_that_breaks_off_is_asked_for_again_and_what_it_used_is_counted(bench):
+    opening = {"type": "message_start", "message": {"usage": {"input_tokens": 1000, "output_tokens": 1}}}
+    overloaded = {"type": "error", "error": {"type": "api_error", "message": "Internal"}}
+    with Endpoint(Events([opening, overloaded]), Events([opening]), SUBMIT) as endpoint:
+        outcome = run(bench, "react", model=endpoint.model("anthropic"))
+    assert (outcome.stop_reason, outcome.rounds, outcome.prompt_tokens) == ("submitted", 1, 2100)
+
+
+def test_a_reply_without_end_is_an_error_and_is_not_asked_for_again(bench, monkeypatch):
+    monkeypatch.setattr(providers, "MAX_REPLY_BYTES", 10_000)
+    with (
+        Endpoint(Events([{"type": "ping"}] * 1000)) as endpoint,
+        pytest.raises(EndpointError, match="not end"),
+    ):
+        run(bench, "react", model=endpoint.model("anthropic"))
+    assert len(endpoint.requests) == 1

@@ -16,7 +16,7 @@ from orchestrator.agents.preflight import preflight
 from orchestrator.errors import InputError, LabError
 from tests.agents.endpoint import Endpoint, Say
 from tests.agents.outside.program import program
-from tests.agents.support import FIX, KEY, SUBMIT, run, spec
+from tests.agents.support import FIX, KEY, RATIONALE, SUBMIT, run, spec
 from tests.agents.test_examples import CONTAINER_ANSWER, run_example
 from tests.ani.support import MARKER
 from tests.engine import private_engine
@@ -204,7 +204,7 @@ def installed(engine, base, tmp_path):
     site = "usr/lib/python3/dist-packages"
     with tarfile.open(tmp_path / "site.tar", "w") as archive:
         archive.add(ROOT / "orchestrator", f"{site}/orchestrator")
-        for distribution in _distributions("openai", "pydantic", "jinja2"):
+        for distribution in _distributions("pydantic", "jinja2"):
             for name in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
                 archive.add(distribution.locate_file(name), f"{site}/{name}")
     (tmp_path / "Dockerfile").write_text('ARG BASE\nFROM ${BASE}\nADD site.tar /\nENTRYPOINT ["false"]\n')
@@ -220,7 +220,7 @@ def test_a_built_in_agent_runs_in_a_container(bench, installed):
         3,
         300,
     )
-    assert outcome.reasoning == "R1 needs a route through R2."
+    assert outcome.reasoning == RATIONALE
     assert len(bench.entries("prompt")) == 2
     assert bench.solved()
 
