@@ -107,7 +107,7 @@ def test_the_task_is_told_without_its_ground_truth(bench):
     assert task["intents"] == list(bench.task.intents)
     assert task["hints"]["model"] == "IOSv"
     assert isinstance(task["hints"]["unsupported_features"], list)
-    assert task["limits"] == {"steps": 7, "seconds": 600}
+    assert task["limits"] == {"steps": 7, "tokens": 20_000_000}
     assert MARKER not in json.dumps([task, ani.call("get-topology", {}), ani.call("submit", {})])
     assert MARKER not in repr(ani.briefing)
 

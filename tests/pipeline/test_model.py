@@ -27,7 +27,7 @@ def load(tmp_path, monkeypatch):
 def test_only_tasks_and_agents_are_required(load):
     source = load(LEAST)
     pipeline = source.pipeline
-    assert (source.name, pipeline.seeds, pipeline.repeats, pipeline.limits.steps) == ("mine", (0,), 1, 50)
+    assert (source.name, pipeline.seeds, pipeline.repeats, pipeline.limits.steps) == ("mine", (0,), 1, 100)
     assert (pipeline.lab.backend, pipeline.lab.provision, pipeline.lab.clock) == ("embedded", "boot", "fast")
     assert pipeline.metrics == ("testcase", "command", "reasoning", "efficiency")
 
