@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.ani.clock import AgentClock
-from orchestrator.ani.limits import MAX_COMMANDS, MAX_REQUEST_BYTES, Limits
+from orchestrator.ani.limits import HANG_SECONDS, MAX_COMMANDS, MAX_REQUEST_BYTES, Limits
 from orchestrator.ani.operations import OPERATIONS, OVER
 from orchestrator.errors import LabError
 from orchestrator.rpc import sockets
@@ -179,3 +179,18 @@ def test_the_clock_leaves_out_pauses_however_they_overlap():
     clock.stop()
     now[0] += 100
     assert clock.seconds == 13
+
+
+def test_by_default_only_a_hang_runs_out_of_time(bench):
+    now = [0.0]
+    ani = bench.ani()
+    ani.clock = AgentClock(lambda: now[0])
+    with ani.awaiting_model():
+        now[0] += 10 * HANG_SECONDS
+        assert not ani.is_over()
+    for _ in range(3):
+        now[0] += HANG_SECONDS - 1
+        ani.call("get-task", {})
+    now[0] += HANG_SECONDS
+    assert "idle" in refused(ani, "get-task").message
+    assert ani.stop_reason == "time_limit"

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from orchestrator.agents.models.apis import APIS
-from orchestrator.agents.models.faults import Fault
+from orchestrator.agents.models.faults import Fault, ModelError
 from orchestrator.agents.models.gateway import Exchange, Gateway
 from orchestrator.agents.models.reply import Reply, Turn, unparsed
 from orchestrator.agents.specs import ApiName
 from orchestrator.ani.journal import plain
 from orchestrator.ani.operations import Json
-from orchestrator.errors import EndpointError
 
 # No tokenizer gets this far on configs and prose, where it is about three.
 _MOST_CHARACTERS_IN_A_TOKEN = 8
@@ -72,7 +71,7 @@ class Window:
             evidence = f"it counted {counted} tokens in {self._characters} characters"
         else:
             return
-        raise EndpointError(
-            f"the model's server cut the prompt to fit its context window: {evidence} "
-            "(give it a longer window; for Ollama, set OLLAMA_CONTEXT_LENGTH)"
+        raise ModelError(
+            f"the model's server cut the prompt to fit its context window: {evidence}",
+            "give it a longer window; for Ollama, set OLLAMA_CONTEXT_LENGTH",
         )

@@ -8,6 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
 from orchestrator.agents.specs import ModelSpec
+from orchestrator.errors import EndpointError
 
 Kind = Literal[
     "passing",
@@ -51,6 +52,16 @@ _CAP_TOO_HIGH = _words(
 _STATUS_OF_TYPE = {"invalid_request_error": 400, "invalid_prompt": 400, "overloaded_error": 529}
 
 
+class ModelError(EndpointError):
+    def __init__(self, cause: str, cure: str) -> None:
+        super().__init__(cause, cure)
+        self.cause = cause
+        self.cure = cure
+
+    def __str__(self) -> str:
+        return f"{self.cause} ({self.cure})"
+
+
 class Fault(Exception):
     """`status` is 0 when no answer came."""
 
@@ -81,13 +92,15 @@ class Fault(Exception):
         if self.kind == "silence":
             return "raise the model's timeout"
         if self.status in (401, 403):
-            return f"check the key in {key_variable or 'a variable, and name that in api_key_env'}"
+            return f"check the key in {key_variable}" if key_variable else "name a key in api_key_env"
         if self.kind == "rejected" and model.api == "chat" and "v1/responses" in self.body:
             return "give the model `api: responses`"
         if self.status in (404, 405):
             return "check the model's name, its api, and base_url, which usually ends in /v1"
         if self.kind in ("rejected", "context_limit"):
             return self._cure_in_request(model)
+        if self.kind == "lasting" and not self.status:
+            return "set max_tokens in the model's params"
         return "check base_url, or resume the run later"
 
     def _cure_in_request(self, model: ModelSpec) -> str:

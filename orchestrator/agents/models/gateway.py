@@ -10,14 +10,13 @@ import tenacity
 
 from orchestrator.agents.models import providers
 from orchestrator.agents.models.apis import APIS
-from orchestrator.agents.models.faults import Fault
+from orchestrator.agents.models.faults import Fault, ModelError
 from orchestrator.agents.models.reply import Reply, Usage, text_of
 from orchestrator.agents.specs import ApiName, ModelSpec
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.operations import Json
 from orchestrator.ani.slots import slot
-from orchestrator.errors import EndpointError
 
 MAX_RETRY_AFTER = 600
 _CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
@@ -99,12 +98,13 @@ class Gateway:
             raise Fault(fault.status, self._client.without_key(fault.body)) from None
         return answers[-1][1] if answers else {}
 
-    def error(self, fault: Fault) -> EndpointError:
+    def error(self, fault: Fault) -> ModelError:
         how = "refused the request" if fault.kind in ("rejected", "context_limit") else "failed"
-        return EndpointError(
+        return ModelError(
             f"model {self.spec.name!r} at {providers.base_of(self.spec)} {how}"
             + (f" {fault.attempts} times" if fault.attempts > 1 else "")
-            + f": {fault} ({fault.cure(self.spec, providers.key_variable(self.spec))})"
+            + f": {fault}",
+            fault.cure(self.spec, providers.key_variable(self.spec)),
         )
 
     def _completed(self, exchange: Exchange) -> Json:

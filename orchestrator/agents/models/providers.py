@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -19,10 +20,10 @@ from orchestrator.errors import InputError
 MAX_REPLY_BYTES = 128 << 20
 MAX_REPLY_SECONDS = 4 * 3600
 _CONNECT_SECONDS = 30
-# Of a program's headers, these go on.
-_PASSED = ("anthropic-version", "anthropic-beta", "openai-beta", "user-agent")
+# Of a program's headers, these go on. They say which form of the API it speaks.
+_PASSED = re.compile(r"anthropic-(version|beta)|openai-beta|user-agent|x-(openai|codex)-[\w-]+")
 # An SDK adds others from the environment, such as an organisation's id, which are not for any endpoint.
-_SENT = (*_PASSED, "host", "accept", "accept-encoding", "content-type", "content-length")
+_PLAIN = ("host", "accept", "accept-encoding", "content-type", "content-length")
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class _Bounded(httpx2.SyncByteStream):
         for part in self._stream:
             size += len(part)
             if size > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                raise Fault(0, "the reply did not end; set max_tokens in params", kind="lasting")
+                raise Fault(0, "the reply did not end", kind="lasting")
             yield part
 
     def close(self) -> None:
@@ -105,7 +106,9 @@ class Client:
 
     def post(self, path: str, body: Json, headers: Mapping[str, str]) -> Iterator[tuple[bool, Json]]:
         """Each event of a stream after True, or else the one whole body after False. Raises Fault."""
-        passed = {name: headers[name] for name in _PASSED if name in headers and headers[name].isascii()}
+        passed = {
+            name: value for name, value in headers.items() if _PASSED.fullmatch(name) and value.isascii()
+        }
         try:
             response = self._client.post(
                 self._provider.version + path,
@@ -131,7 +134,7 @@ class Client:
         return text.replace(self._key, "[key]") if len(self._key) >= 6 else text
 
     def _restrict(self, request: httpx2.Request) -> None:
-        for name in [name for name in request.headers if name not in _SENT]:
+        for name in [name for name in request.headers if name not in _PLAIN and not _PASSED.fullmatch(name)]:
             del request.headers[name]
         if self._key:
             request.headers["authorization"] = f"Bearer {self._key}"

@@ -21,6 +21,9 @@ from orchestrator.ani.operations import Json
 
 PATH = "/responses"
 
+# Only a program has custom tools, whose input is free text.
+_CALLS = ("function_call", "custom_tool_call")
+
 
 def request(turn: Turn, history: list[Json]) -> Json:
     # Strict, the default here, would make the model fill in every optional argument.
@@ -89,7 +92,7 @@ def read(body: Json, request: Json) -> Reply:
     end: End = "whole" if status == "completed" else "output_limit"
     if refusal or why == "content_filter":
         end = "refusal"
-    calls = [_call(item) for item in items if item["type"] == "function_call" and end == "whole"]
+    calls = [_call(item) for item in items if item["type"] in _CALLS and end == "whole"]
     kept = [_for_history(item) for item in items if item["type"] != "reasoning" or _carries_thought(item)]
     # A reasoning item is refused unless the item that it led to follows it.
     while kept and kept[-1]["type"] == "reasoning":
@@ -100,7 +103,8 @@ def read(body: Json, request: Json) -> Reply:
 
 
 def _call(item: Json) -> ToolCall:
-    return ToolCall(str(item["call_id"]), text_of(item.get("name")), arguments_of(item.get("arguments")))
+    given = arguments_of(item.get("arguments", item.get("input")))
+    return ToolCall(str(item["call_id"]), text_of(item.get("name")), given)
 
 
 def _carries_thought(item: Json) -> bool:
