@@ -1,10 +1,22 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from orchestrator.errors import InputError, NetConfBenchError
 
-_SUFFIXES = {".html": "html", ".csv": "csv", ".md": "markdown", ".xml": "junit"}
+if TYPE_CHECKING:
+    from orchestrator.results.stored import StoredRun
+
+_SUFFIXES = {
+    ".html": "html",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".tex": "latex",
+    ".svg": "svg",
+    ".jsonl": "chat",
+}
 
 
 @click.command()
@@ -12,14 +24,16 @@ _SUFFIXES = {".html": "html", ".csv": "csv", ".md": "markdown", ".xml": "junit"}
 @click.option(
     "--format",
     "form",
-    type=click.Choice(list(_SUFFIXES.values())),
+    type=click.Choice([*_SUFFIXES.values(), "atif"]),
     help="Export in this form, to stdout unless --out is given.",
 )
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Export to this file. Its ending (.html, .csv, .md, .xml) gives the form.",
+    type=click.Path(path_type=Path),
+    help=f"Export to this file, whose ending ({', '.join(_SUFFIXES)}) gives the form. "
+    "A folder for atif, or for a file of each svg chart.",
 )
+@click.option("--solved-only", is_flag=True, help="For chat and atif: leave out unsolved trials.")
 @click.option(
     "--rank-by",
     type=click.Choice(["safe", "testcase"]),
@@ -42,6 +56,7 @@ def command(
     run: Path,
     form: str | None,
     out: Path | None,
+    solved_only: bool,
     rank_by: str,
     why: str | None,
     fail_under: float | None,
@@ -52,21 +67,17 @@ def command(
     RUN is a run folder, a sealed one, or a results.json. With no option, this prints the tables and writes
     a run folder's report.html afresh.
     """
-    from orchestrator.results import exports, files, gate, report, stored, summary, table
+    from orchestrator.results import gate, report, stored, summary, table
 
     if out and not (form := form or _SUFFIXES.get(out.suffix.lower())):
         raise InputError(f"the ending of {out} names no form: add --format")
+    if solved_only and form not in ("chat", "atif"):
+        raise InputError("--solved-only is for --format chat or atif")
+    if why and form:
+        raise InputError("--why prints to the terminal, and goes with no export")
     opened = stored.open_run(run)
     if form:
-        text = (
-            report.render_report(opened, rank_by)
-            if form == "html"
-            else exports.export(opened.results, form, rank_by)
-        )
-        if out:
-            files.write_output(out, text)
-        else:
-            click.echo(files.encode(text), nl=False)
+        _deliver(_export(opened, form, out, rank_by, solved_only), out)
     elif why:
         table.print_summary(summary.summarise_failures(opened.results, why))
     else:
@@ -76,3 +87,49 @@ def command(
             click.echo(f"Report: {run / 'report.html'}", err=True)
     if fail_under is not None and (messages := gate.shortfall(opened.results, fail_under, fail_on)):
         raise NetConfBenchError("; ".join(messages))
+
+
+def _export(
+    run: "StoredRun", form: str, out: Path | None, metric: str, solved_only: bool
+) -> str | dict[str, str]:
+    """One text, or the files of a folder."""
+    from orchestrator.results import exports, report
+
+    if form == "svg":
+        from orchestrator.results.exports import charts
+
+        in_one = not out or out.suffix.lower() == ".svg"
+        return charts.sheet(run.results, metric) if in_one else charts.files(run.results, metric)
+    if form in ("chat", "atif"):
+        from orchestrator.ani.operations import OPERATIONS
+        from orchestrator.results.exports import trajectories
+
+        # Files left from another export would pass for this one's.
+        if form == "atif" and out and out.is_dir() and any(out.iterdir()):
+            raise InputError(f"{out} is not empty: choose a new folder")
+        tools = {
+            each.method: {
+                "type": "function",
+                "function": {"name": each.tool, "description": each.description, "parameters": each.schema},
+            }
+            for each in OPERATIONS
+        }
+        found = trajectories.collect(run, tools, solved_only=solved_only)
+        return trajectories.chat(found) if form == "chat" else trajectories.atif(found)
+    return report.render_report(run, metric) if form == "html" else exports.export(run.results, form, metric)
+
+
+def _deliver(export: str | dict[str, str], out: Path | None) -> None:
+    from orchestrator.results import files
+
+    if isinstance(export, dict):
+        if not out or (out.exists() and not out.is_dir()):
+            raise InputError("this form is several files: give a folder as --out")
+        for name, text in export.items():
+            files.write_output(out / name, text)
+    elif not out:
+        click.echo(files.encode(export), nl=False)
+    elif out.is_dir():
+        raise InputError(f"{out} is a folder, and this form is one file")
+    else:
+        files.write_output(out, export)

@@ -36,7 +36,8 @@ class Details:
             "links": [ends for link in topology.get("links", []) if (ends := _ends(str(link), nodes))],
             "known_reasoning": _known_reasoning(trial, task),
             "transcript": [
-                entry.model_dump(exclude_none=True) for entry in artefacts.transcript[:MOST_ITEMS]
+                entry.model_dump(exclude={"request"}, exclude_none=True)
+                for entry in artefacts.transcript[:MOST_ITEMS]
             ],
             "entries": len(artefacts.transcript),
             "devices": [self._device(name, artefacts) for name in artefacts.initial | artefacts.final],

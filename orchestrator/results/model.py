@@ -249,12 +249,22 @@ class Results(Record):
     """Trials that were planned and have not ended."""
 
 
+class Request(Record):
+    """What a model was sent, in the form of Chat Completions whichever API carried it."""
+
+    conversation: int = 0
+    """A request that goes on from an earlier one has its number, and holds only the messages that are new."""
+    messages: tuple[dict[str, JsonValue], ...] = ()
+    tools: tuple[dict[str, JsonValue], ...] = ()
+    """In a conversation's first request."""
+
+
 class Entry(Record):
     """One line of a transcript.
 
     | kind     | holds                                                                   |
     | prompt   | `role` and `text` sent to a model                                       |
-    | model    | a model's reply: `text`, `reasoning`, token counts                      |
+    | model    | a model's reply: `text`, `reasoning`, token counts, and its `request`   |
     | call     | an ANI request or SSH command: `method`, `params`, `result` or `error`  |
     | approval | the decision as `text`, on the write in `params`                        |
     | note     | `text` from the harness, such as a retry                                |
@@ -274,6 +284,7 @@ class Entry(Record):
     error: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    request: Request | None = None
     data: dict[str, JsonValue] = {}
     """Whatever else the source recorded."""
 

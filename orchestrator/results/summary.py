@@ -12,7 +12,18 @@ from orchestrator.results.failures import Cause, causes
 from orchestrator.results.leaderboard import Leaderboard, Standing, leaderboard, refusals
 from orchestrator.results.model import Results, Trial
 from orchestrator.results.statistics import EFFORTS, METRICS, Figure, figure, grouped
-from orchestrator.results.text import ABSENT, count, metric_name, money, number, plain, ranged, score, words
+from orchestrator.results.text import (
+    ABSENT,
+    count,
+    metric_name,
+    money,
+    number,
+    plain,
+    priced,
+    ranged,
+    score,
+    words,
+)
 
 Columns = Mapping[str, Callable[[Standing], object]]
 
@@ -38,7 +49,7 @@ class Summary:
 def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
     board = board or leaderboard(results)
     tables = [
-        scores(board),
+        _scores(board),
         _conduct(board),
         _stops(board),
         _efficiency(board, results.manifest.currency),
@@ -90,7 +101,7 @@ def summarise_comparison(comparison: Comparison) -> Summary:
         columns["Errors allow"] = lambda d: span(*d.allowed) if d.allowed else ABSENT
         context.append("A pair with errors is distinguishable only if it stays so however they turn out.")
     rows = [[cell(pair) for cell in columns.values()] for pair in found]
-    what = _priced("cost", comparison.currency) if metric == "cost" else metric_name(metric)
+    what = priced("cost", comparison.currency) if metric == "cost" else metric_name(metric)
     return Summary(
         [Table(f"Differences in the {what}", list(columns), rows, 2)], context, comparison.warnings
     )
@@ -133,11 +144,7 @@ def _interval(found: Figure | None) -> str:
     return ABSENT if not found or found.low is None else f"{found.low:.2f}-{found.high:.2f}"
 
 
-def _priced(name: str, currency: str | None) -> str:
-    return f"{name} ({currency or 'currency of the prices'})"
-
-
-def scores(board: Leaderboard) -> Table:
+def _scores(board: Leaderboard) -> Table:
     other = "testcase" if board.metric == "safe" else "safe"
     columns: Columns = {
         board.metric.title(): lambda s: _score(s.score(board.metric)),
@@ -179,7 +186,7 @@ def _efficiency(board: Leaderboard, currency: str | None) -> Table:
         "Tokens": lambda s: number(s.tokens, ",.0f"),
     }
     if any(standing.spent is not None for standing in board.standings):
-        columns[_priced("Cost", currency)] = lambda s: money(s.cost)
+        columns[priced("Cost", currency)] = lambda s: money(s.cost)
         columns["Cost of all trials"] = lambda s: money(s.spent)
     return _per_agent("Mean for one trial", [s for s in board.standings if s.scored or s.spent], columns)
 

@@ -46,6 +46,10 @@ def money(value: float | None, currency: str | None = None) -> str:
     return f"{value:,.{2 if value >= 1 else 4}f} {currency or ''}".rstrip()
 
 
+def priced(heading: str, currency: str | None) -> str:
+    return f"{heading} ({currency or 'currency of the prices'})"
+
+
 def words(identifier: str) -> str:
     return identifier.replace("_", " ")
 

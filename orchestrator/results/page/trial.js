@@ -45,6 +45,8 @@ const STOPS = new Map([
   ["step_limit", "it used up its calls"],
   ["time_limit", "it ran out of time"],
   ["token_limit", "it used up its tokens"],
+  ["cost_limit", "it used up its money"],
+  ["output_limit", "the model's replies were cut off at their longest allowed length"],
   ["context_limit", "the conversation outgrew the model's context window"],
   ["no_action", "the model kept replying without acting"],
   ["refusal", "the model refused"],
