@@ -36,7 +36,14 @@ def test_report_prints_the_tables_and_writes_the_page():
 
 @pytest.mark.parametrize(
     ("name", "start"),
-    [("a.csv", "task,agent"), ("a.md", "# NetConf"), ("a.xml", "<?xml"), ("a.html", "<!doctype")],
+    [
+        ("a.csv", "task,agent"),
+        ("a.md", "# NetConf"),
+        ("a.xml", "<?xml"),
+        ("a.html", "<!doctype"),
+        ("a.tex", "% Needs"),
+        ("a.svg", "<?xml"),
+    ],
 )
 def test_the_ending_chooses_the_export(name, start):
     call(f"report run --out {name}")
@@ -57,6 +64,10 @@ def test_the_gate_fails_after_the_export_is_written():
         ("report .", "not a run"),
         ("report run --out a.pdf", "add --format"),
         ("compare run --agent goood", "'bad', 'close', 'good'"),
+        ("report run --solved-only", "for --format chat or atif"),
+        ("report run --format chat", "no scored trial of run has a transcript"),
+        ("report run --format atif --out run", "not empty"),
+        ("report run --format csv --out run", "is a folder"),
         ("report run --why goood", "'bad', 'close', 'good'"),
         ("compare run:good", "nothing to compare"),
         ("compare run --metric reasoning", "reasoning score on both sides"),
@@ -145,6 +156,28 @@ def test_why_an_agent_fails_leads_to_its_trials():
     assert f"Core2 stays reachable 1 {address.format('security/edge-filter', 0)}" in lines
     assert f"token limit 1 {address.format('qos/voice', 1)}" in lines
     assert "weak left 5 of 6 scored trials unsolved." in lines
+
+
+def test_trajectories_go_to_a_file_or_a_folder_and_can_be_the_solved_alone():
+    store(Path("troubled"), troubled())
+    call("report troubled --out all.jsonl")
+    call("report troubled --format atif --out solved --solved-only")
+    lines = [json.loads(line) for line in Path("all.jsonl").read_text().splitlines()]
+    assert (len(lines), sum(line["solved"] for line in lines), len(list(Path("solved").iterdir()))) == (
+        23,
+        10,
+        10,
+    )
+    # The ANI's names for its tools, which differ from its methods'.
+    called = {call["function"]["name"] for m in lines[0]["messages"] for call in m.get("tool_calls", [])}
+    assert (
+        called == {"execute_validation", "update_config"} < {t["function"]["name"] for t in lines[0]["tools"]}
+    )
+    with pytest.raises(InputError, match="give a folder as --out"):
+        call("report troubled --format atif")
+    Path("troubled/results.json").rename("alone.json")
+    with pytest.raises(InputError, match="give the whole run folder"):
+        call("report alone.json --format chat")
 
 
 def test_runs_pair_by_agent_and_warn_of_what_differs():

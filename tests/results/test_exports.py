@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from orchestrator.results.exports import export
+from orchestrator.results.exports import charts, export
 from orchestrator.results.model import Results, Verdict
 from orchestrator.results.table import print_table
 from orchestrator.results.text import score
@@ -97,6 +97,38 @@ def test_the_tables_list_unsupported_and_marked_trials_and_excuse_none():
     assert "| weak | 0.42 | 0.06-0.83 | 0.58 | 0.17 | 0.00-0.88 |" in text
     assert "| strong | 0.75 to 0.92 |" in text
     assert "Without failed" not in text
+
+
+def test_latex_has_the_leaderboard_and_keeps_names_as_text():
+    text = export(Results(manifest=MANIFEST, trials=[done for done, _ in troubled()]), "latex")
+    assert (
+        r"3 & weak & 0.42 {\scriptsize[0.06, 0.83]} & 0.58 & 0.17 {\scriptsize[0.00, 0.88]} "
+        r"& 3/6 & 4,000 & 0.0100 \\"
+    ) in text.splitlines()
+    assert "- & strong & 0.75 to 0.92" in text
+    odd = export(Results(trials=[trial(agent=r"a_b & 5% \input{x} $#^~")]), "latex")
+    assert r"a\_b \& 5\% \textbackslash{}input\{x\} \$\#\textasciicircum{}\textasciitilde{} &" in odd
+
+
+def texts(svg):
+    return ["".join(each.itertext()) for each in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+def test_each_chart_is_an_svg_with_its_figures():
+    run = Results(manifest=MANIFEST, trials=[done for done, _ in troubled()])
+    files = charts.files(run, "testcase")
+    assert list(files) == [
+        f"{name}.svg"
+        for name in ("leaderboard", "by-category", "by-difficulty", "by-cost", "by-tokens", "by-seconds")
+    ]
+    assert {"strong (errors left)", "0.75 to 0.92", "weak", "0.58"} <= set(texts(files["leaderboard.svg"]))
+    assert "easy, 3 tasks" in texts(files["by-difficulty.svg"])
+    assert "Mean cost (USD) of a trial" in texts(files["by-cost.svg"])
+
+
+def test_a_chart_keeps_names_as_text():
+    name = r"_<b>&$\frac$ 模型"
+    assert texts(charts.sheet(Results(trials=[trial(agent=name)]), "safe")).count(name) == 2
 
 
 def test_rounding_never_makes_a_perfect_score():

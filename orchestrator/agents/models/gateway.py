@@ -12,6 +12,7 @@ from orchestrator.agents.models import providers
 from orchestrator.agents.models.apis import APIS
 from orchestrator.agents.models.faults import Fault, ModelError
 from orchestrator.agents.models.reply import Reply, Usage, text_of
+from orchestrator.agents.models.shown import Shown
 from orchestrator.agents.specs import ApiName, ModelSpec
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.journal import Journal
@@ -62,6 +63,7 @@ class Gateway:
         self._role = role
         self._overdue = overdue
         self._client = providers.Client(spec)
+        self._shown = Shown()
         self._longest: int | None = None
         self._closed = threading.Event()
         self._lock = threading.Lock()
@@ -199,10 +201,9 @@ class Gateway:
         with self._lock:
             self.rounds += 1
             self.version = text_of(body.get("model")) or self.version
+            request = self._shown.add(exchange.request) if body else None
         counts = dict(vars(used))
-        # A program's calls of its own tools are in no other entry.
-        calls = [{"name": call.name, "arguments": call.arguments} for call in reply.calls]
-        more = {"calls": exchange.on_event and calls, "end": reply.end != "whole" and reply.end}
+        more = {"calls": [vars(call) for call in reply.calls], "end": reply.end != "whole" and reply.end}
         self._journal.write(
             "model",
             role=self._role,
@@ -210,6 +211,7 @@ class Gateway:
             reasoning=reply.reasoning or None,
             prompt_tokens=counts.pop("prompt_tokens"),
             completion_tokens=counts.pop("completion_tokens"),
+            request=request,
             data={name: value for name, value in (counts | more | {"detail": reply.detail}).items() if value},
         )
 

@@ -2,9 +2,11 @@
 
 import io
 import textwrap
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import matplotlib
 from matplotlib import figure as canvas
@@ -18,7 +20,7 @@ from orchestrator.results.statistics import Figure
 from orchestrator.results.text import count, plain, priced, ranged
 
 # Names stay text, never formulas or outlines, and the same results give the same file.
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "netconfbench",
     "text.parse_math": False,
@@ -135,7 +137,9 @@ def _svg(charts: Sequence[Chart], results: Results, board: Leaderboard) -> str:
     footnote = textwrap.wrap(notes, 140)
     heights = [*(chart.height for chart in charts), 0.12 * len(footnote) + 0.1]
     output = io.StringIO()
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # The viewer's fonts draw the text, not ours.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         page = canvas.Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
         *panels, foot = page.subfigures(len(heights), 1, squeeze=False, height_ratios=heights).flat
         for chart, panel in zip(charts, panels, strict=True):

@@ -60,7 +60,7 @@ function entryBody(entry) {
     entry.reasoning && excerpt("p.prose.thought", entry.reasoning, 6),
     entry.text && excerpt("p.prose", entry.text, entry.kind === "prompt" ? 2 : 8),
     filled(entry.params) && excerpt("pre", asText(entry.params)),
-    filled(entry.data) && folded("Details", () => h("pre", asText(entry.data))),
+    filled(entry.data) && folded(entry.data.calls ? "Its tool calls" : "Details", () => h("pre", asText(entry.data))),
   ];
 }
 
