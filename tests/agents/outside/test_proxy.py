@@ -84,7 +84,8 @@ def test_headers_of_the_api_go_on_and_its_own_calls_are_recorded(bench):
     with Endpoint(tool("shell", command="ls")) as endpoint:
         command(bench, text, model=endpoint.model())
     assert [name for name in endpoint.requests[0].headers if name.startswith("x-")] == ["x-openai-form"]
-    assert bench.entries("model")[0].data["calls"] == [{"name": "shell", "arguments": {"command": "ls"}}]
+    (call,) = bench.entries("model")[0].data["calls"]
+    assert (call["name"], call["arguments"]) == ("shell", {"command": "ls"})
 
 
 def test_its_own_places_to_cache_stand(bench):
