@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from orchestrator.ani.limits import Limits
 from orchestrator.ani.operations import Json
 from orchestrator.ios import manual
 from orchestrator.task.model import Task, Topology
@@ -39,3 +40,12 @@ class Briefing:
         if task.topology.closed:
             hints["read_only_devices"] = list(task.topology.closed)
         return cls(task.intents, hints, task.topology, task.rules)
+
+    def told(self, limits: Limits) -> Json:
+        """The reply to `get-task`."""
+        return {
+            "intents": list(self.intents),
+            "rules": list(self.rules),
+            "hints": self.hints,
+            "limits": limits.model_dump(exclude_none=True),
+        }

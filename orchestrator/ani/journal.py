@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from orchestrator.ani.modes import EXEC, TEXT, mode
+from orchestrator.ani.modes import EXEC, TEXT, effect, mode
 from orchestrator.ani.operations import Json
 from orchestrator.ios.reply import Reply
 
@@ -31,6 +31,8 @@ class Journal:
         self._lock = threading.Lock()
         # The lines that each device took, such that one update-cfg call would replay them.
         self.applied: dict[str, list[str]] = {}
+        # All that could change the lab, in order and in the shape of `results.model.Action`.
+        self.actions: list[Json] = []
         self._modes: dict[str, str] = {}
         self._unfinished: dict[str, tuple[str, list[str]]] = {}
         self.unsupported: list[Rejected] = []
@@ -41,17 +43,17 @@ class Journal:
             with self._lock:
                 self._sink(plain({"kind": kind, "at": round(time.monotonic() - self._started, 3), **fields}))
 
+    def note_action(self, kind: str, **fields: Any) -> None:
+        self.actions.append(plain({"kind": kind, **fields}))
+
+    def note_read(self, device: str, line: str, reply: Reply) -> None:
+        # A `show` that we lack changes no outcome, so it must not excuse a failed trial.
+        if reply.error != "unsupported":
+            self._note_failure(device, line, reply)
+
     def note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
         """`prompt` is the one that the line was typed at."""
-        self._note_write(device, prompt, line, reply)
-        for _, earlier, message in reply.taken_back:
-            self.unsupported.append(Rejected(device, earlier.strip(), message))
-            lines = self.applied.get(device, [])
-            if earlier in lines:
-                del lines[-1 - lines[::-1].index(earlier)]
-
-    def _note_write(self, device: str, prompt: str, line: str, reply: Reply) -> None:
-        self.note_failure(device, line, reply)
+        self._note_failure(device, line, reply)
         before, after = mode(prompt), mode(reply.prompt)
         typed: list[str] = []
         # A banner or a question counts only once it is complete.
@@ -63,6 +65,8 @@ class Journal:
             return
         if reply.error or reply.closed or (before == EXEC) != (after == EXEC):
             return
+        if before == after and typed == [line] and effect(line, before) == "moves":
+            return
         lines = self.applied.setdefault(device, [])
         left_in = self._modes.get(device, "config")
         if left_in != before:
@@ -71,7 +75,14 @@ class Journal:
         lines += typed
         self._modes[device] = after
 
-    def note_failure(self, device: str, line: str, reply: Reply) -> None:
+    def note_taken_back(self, device: str, reply: Reply) -> None:
+        for _, earlier, message in reply.taken_back:
+            self.unsupported.append(Rejected(device, earlier.strip(), message))
+            lines = self.applied.get(device, [])
+            if earlier in lines:
+                del lines[-1 - lines[::-1].index(earlier)]
+
+    def _note_failure(self, device: str, line: str, reply: Reply) -> None:
         if reply.error in ("unsupported", "syntax"):
             kept = self.unsupported if reply.error == "unsupported" else self.invalid
             kept.append(Rejected(device, line.strip(), reply.output.strip().rpartition("\n")[2]))

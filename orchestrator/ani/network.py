@@ -5,13 +5,11 @@ from collections.abc import Callable
 from contextlib import closing
 from ipaddress import ip_address
 
-from orchestrator.ani.clock import AgentClock
-from orchestrator.ani.journal import Journal
 from orchestrator.ani.limits import MAX_COMMAND_CHARACTERS, MAX_COMMANDS, MAX_DEVICES, MAX_OUTPUT_CHARACTERS
 from orchestrator.ani.operations import REFUSED, Json
-from orchestrator.ani.writes import Gate, Paste, failed, lines_of
+from orchestrator.ani.paste import Paste, failed, lines_of
+from orchestrator.ani.writes import RefusedError, Writes
 from orchestrator.ios import guard
-from orchestrator.lab.protocol import Lab
 from orchestrator.rpc.messages import INVALID_PARAMS, RpcError
 from orchestrator.task.model import Topology
 
@@ -22,22 +20,10 @@ _COUNTER = re.compile(r"(\d+) packets (input|output), (\d+) bytes")
 
 
 class Network:
-    def __init__(
-        self,
-        lab: Lab,
-        topology: Topology,
-        gate: Gate,
-        clock: AgentClock,
-        journal: Journal,
-        is_over: Callable[[], bool],
-    ) -> None:
-        self.lab = lab
-        # Written to since the lab last settled.
-        self.stirred = False
+    def __init__(self, writes: Writes, topology: Topology, is_over: Callable[[], bool]) -> None:
+        self.lab = writes.lab
+        self._writes = writes
         self._topology = topology
-        self._gate = gate
-        self._clock = clock
-        self._journal = journal
         self._is_over = is_over
 
     def get_topology(self, devices: list[str] | None = None) -> Json:
@@ -53,13 +39,13 @@ class Network:
 
     def update_config(self, device: str, commands: list[str]) -> Json:
         device = self._device(device)
-        lines = _checked_lines(commands)
-        if refusal := self._gate.refusal(device, lines):
-            return {"results": [failed(command, "refused", refusal) for command in commands]}
-        self.stirred = True
+        try:
+            session = self._writes.session(device, _checked_lines(commands))
+        except RefusedError as refusal:
+            return {"results": [failed(command, "refused", str(refusal)) for command in commands]}
         room = MAX_OUTPUT_CHARACTERS
         results = []
-        with closing(Paste(device, self.lab.terminal, self._journal)) as paste:
+        with closing(Paste(session)) as paste:
             for command in commands:
                 result = failed(command, "refused", "time is up") if self._is_over() else paste.send(command)
                 if "output" in result:
@@ -78,13 +64,10 @@ class Network:
         command = command.strip()
         if refusal := guard.refusal(command):
             raise RpcError(REFUSED, f"refused: {refusal}")
-        if self.stirred:
-            self._settle()
+        self._writes.catch_up()
         with closing(self.lab.terminal(device)) as terminal:
             reply = terminal.send(command)
-        # A `show` that we lack changes no outcome, so it must not excuse a failed trial.
-        if reply.error != "unsupported":
-            self._journal.note_failure(device, command, reply)
+        self._writes.journal.note_read(device, command, reply)
         return {"output": cut(reply.output)}
 
     def batch_configure_devices(self, device_ips: list[str], commands: list[str], **_: str) -> Json:
@@ -98,8 +81,7 @@ class Network:
 
     def check_device_status(self, device_ip: str, metrics: list[str]) -> Json:
         device = self._owner(device_ip)
-        if self.stirred:
-            self._settle()
+        self._writes.catch_up()
         status = self.lab.status(device)
         figures: Json = {"device": device, "uptime_seconds": round(status.uptime_seconds, 1)}
         if "cpu" in metrics:
@@ -112,16 +94,9 @@ class Network:
         return figures
 
     def wait(self, seconds: float | None = None) -> Json:
-        if seconds is None:
-            return {"settled": self._settle()}
-        with self._clock.paused():
-            self.lab.wait(seconds)
-        return {"settled": self._settle()}
-
-    def _settle(self) -> bool:
-        with self._clock.paused():
-            self.stirred = False
-            return self.lab.settle()
+        if seconds is not None:
+            self._writes.wait(seconds)
+        return {"settled": self._writes.settle()}
 
     def _node(self, name: str) -> str:
         nodes = self._topology.nodes

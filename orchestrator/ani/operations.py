@@ -3,6 +3,7 @@
 The input schemas of the first six are those of the draft's sections 6.2 and 6.3, which clients rely on.
 """
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -158,6 +159,14 @@ _BY_NAME = {
     for operation in OPERATIONS
     for name in (operation.tool, operation.method)
 }
+
+
+def as_tools() -> list[Json]:
+    """Copies, since a harness may adapt them to its model."""
+    return [
+        {"name": each.tool, "description": each.description, "input_schema": deepcopy(each.schema)}
+        for each in OPERATIONS
+    ]
 
 
 def find(name: str) -> Operation | None:

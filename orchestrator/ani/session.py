@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,11 +11,12 @@ from orchestrator.ani import operations
 from orchestrator.ani.approval import Approval, Approver, ask_at_terminal
 from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.clock import AgentClock
+from orchestrator.ani.gate import Gate
 from orchestrator.ani.journal import Journal, Sink, plain
 from orchestrator.ani.limits import HANG_SECONDS, MAX_REQUEST_BYTES, Limits
 from orchestrator.ani.network import Network
 from orchestrator.ani.operations import OVER, Json, Operation
-from orchestrator.ani.writes import Gate
+from orchestrator.ani.writes import Writes
 from orchestrator.lab.protocol import Lab
 from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
 from orchestrator.rpc.server import Server
@@ -57,8 +58,14 @@ class Ani:
         *,
         subject: str = "",
         approver: Approver = ask_at_terminal,
+        after_write: Callable[[], None] = lambda: None,
+        on_first_turn: Callable[[], None] | None = None,
     ) -> None:
-        """`subject` names the trial to the person who is asked for approval."""
+        """`subject` names the trial to the person who is asked for approval.
+
+        `after_write` follows each request or SSH line that wrote, off the agent's clock and before its reply.
+        With `on_first_turn`, the agent may be long in coming, so its clock waits for it.
+        """
         self.briefing = briefing
         self.limits = limits or Limits()
         self.clock = AgentClock()
@@ -73,7 +80,13 @@ class Ani:
         self.finished = threading.Event()
         topology = briefing.topology
         self.gate = Gate(topology, approval or Approval(), approver, subject, self.clock, self.journal)
-        self.network = Network(lab, topology, self.gate, self.clock, self.journal, self.is_over)
+        self.writes = Writes(lab, self.gate, self.clock, self.journal)
+        self.network = Network(self.writes, topology, self.is_over)
+        self._after_write = after_write
+        self._awaiting = ExitStack()
+        if on_first_turn:
+            self._awaiting.enter_context(self.clock.paused())
+            self._awaiting.callback(on_first_turn)
         self._fault: Exception | None = None
         self._closed = False
         self._last_active = 0.0
@@ -100,19 +113,20 @@ class Ani:
         return Server(path, self.call, mode=mode, max_request=MAX_REQUEST_BYTES)
 
     def task(self) -> Json:
-        return {
-            "intents": list(self.briefing.intents),
-            "rules": list(self.briefing.rules),
-            "hints": self.briefing.hints,
-            "limits": self.limits.model_dump(exclude_none=True),
-        }
+        return self.briefing.told(self.limits)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """One request at a time. An error that is not the agent's ends the trial."""
         with self._busy:
             try:
+                if not self.finished.is_set():
+                    self._awaiting.close()
+                written = self.writes.count
                 yield
+                if self.writes.count != written:
+                    with self.clock.paused():
+                        self._after_write()
             except RpcError:
                 raise
             except Exception as error:
@@ -137,6 +151,17 @@ class Ani:
         if self.limits.seconds is not None:
             return self.clock.seconds >= self.limits.seconds
         return not self.awaited and self.clock.seconds - self._last_active >= HANG_SECONDS
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Meanwhile the agent's requests wait, and so does its clock."""
+        with self._busy, self.clock.paused():
+            yield
+
+    @property
+    def out_of_steps(self) -> bool:
+        """The turn is not over yet, since `submit` is still heard."""
+        return self.calls >= self.limits.steps
 
     def is_over(self) -> bool:
         if self.out_of_time():
@@ -179,7 +204,7 @@ class Ani:
 
     def _charge(self, operation: Operation | None) -> None:
         over = self.is_over()
-        spent = self.calls >= self.limits.steps
+        spent = self.out_of_steps
         # An agent out of budget may still hand in its reasoning.
         if operation and operation.tool == "submit" and not (self.submission or self._closed or self._fault):
             self.calls += not (over or spent)

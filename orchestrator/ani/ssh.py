@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from orchestrator.ani.operations import REFUSED
 from orchestrator.ani.session import Ani
 from orchestrator.ani.watch import WatchedTerminal
+from orchestrator.ani.writes import RefusedError
+from orchestrator.errors import InputError
 from orchestrator.ios.reply import Terminal
 from orchestrator.router.ssh.server import SshServer
+from orchestrator.rpc.messages import RpcError
 
 
 def serve_ssh(ani: Ani) -> SshServer:
@@ -22,11 +26,20 @@ class _Watched:
 
     def put_file(self, device: str, name: str, content: bytes) -> None:
         params = {"device": device, "file": name, "text": content.decode(errors="replace")[:100_000]}
-        ended = self.ani.refusal().message if self.ani.is_over() else None
-        if refusal := ended or self.ani.gate.refusal(device, []):
-            raise ValueError(refusal)
-        self.ani.network.lab.put_file(device, name, content)
+        try:
+            with self.ani.turn():
+                if self.ani.is_over():
+                    raise self.ani.refusal()
+                self._put(device, name, content)
+        except RpcError as error:
+            raise ValueError(error.message) from None
         self.ani.journal.write("call", via="ssh", method="scp", params=params, result={"bytes": len(content)})
+
+    def _put(self, device: str, name: str, content: bytes) -> None:
+        try:
+            self.ani.writes.put_file(device, name, content)
+        except (RefusedError, InputError) as error:
+            raise RpcError(REFUSED, str(error)) from None
 
     def get_file(self, device: str, name: str) -> bytes | None:
         return self.ani.network.lab.get_file(device, name)

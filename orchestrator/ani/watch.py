@@ -1,12 +1,9 @@
 """Puts an agent's SSH session under the same rules and in the same transcript as its ANI calls."""
 
 from orchestrator.ani.limits import MAX_SSH_LINES
-from orchestrator.ani.modes import EXEC, mode, only_moves
 from orchestrator.ani.network import cut
 from orchestrator.ani.session import Ani
-from orchestrator.ani.writes import reads_only
-from orchestrator.ios import guard
-from orchestrator.ios.execline import starts_configuring
+from orchestrator.ani.writes import RefusedError
 from orchestrator.ios.reply import Reply
 from orchestrator.rpc.messages import RpcError
 
@@ -19,7 +16,7 @@ class WatchedTerminal:
     def __init__(self, ani: Ani, device: str) -> None:
         self._ani = ani
         self._device = device
-        self._terminal = ani.network.lab.terminal(device)
+        self._terminal = ani.writes.session(device)
 
     @property
     def prompt(self) -> str:
@@ -43,19 +40,10 @@ class WatchedTerminal:
         self._terminal.close()
 
     def _send(self, line: str) -> Reply:
-        prompt = self.prompt
-        if mode(prompt) == EXEC:
-            harmless = (only_moves(line) and not starts_configuring(line)) or guard.refusal(line) is None
-        else:
-            harmless = mode(prompt).startswith("config") and (reads_only(line) or not line.strip())
-        if harmless:
+        try:
             return self._terminal.send(line)
-        if refusal := self._ani.gate.refusal(self._device, [line]):
-            return Reply(f"% Error: refused: {refusal}", prompt, "refused")
-        self._ani.network.stirred = True
-        reply = self._terminal.send(line)
-        self._ani.journal.note_write(self._device, prompt, line, reply)
-        return reply
+        except RefusedError as refusal:
+            return Reply(f"% Error: refused: {refusal}", self.prompt, "refused")
 
     def _record(self, line: str, reply: Reply) -> None:
         # Clients send bare newlines to find the prompt.

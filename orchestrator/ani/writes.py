@@ -1,129 +1,101 @@
-"""Whether a write may go ahead, and how its lines are typed."""
+"""The one way by which an agent changes its lab, whether it comes through the ANI, SSH or the shell."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import count
 
-from orchestrator.ani.approval import Approval, Approver, question
 from orchestrator.ani.clock import AgentClock
+from orchestrator.ani.gate import Gate
 from orchestrator.ani.journal import Journal
-from orchestrator.ani.modes import EXEC, TEXT, abbreviates, mode, only_moves
-from orchestrator.ani.operations import Json
-from orchestrator.ios import guard
-from orchestrator.ios.execline import starts_configuring, without_do
-from orchestrator.ios.reply import Failure, Reply, Terminal
-from orchestrator.task.model import Topology
-
-# A real terminal edits the line on these, so the device would run what nobody approved.
-# Byte 3 is a common banner delimiter.
-_CONTROL = re.compile(r"[\x00-\x02\x04-\x08\x0b\x0c\x0e-\x1f\x7f]")
+from orchestrator.ani.modes import EXEC, effect, mode
+from orchestrator.errors import NetConfBenchError
+from orchestrator.ios.execline import starts_configuring
+from orchestrator.ios.reply import Reply
+from orchestrator.lab.protocol import Lab
 
 
-def lines_of(command: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", command.rstrip("\r\n"))
+class RefusedError(NetConfBenchError):
+    """The gate did not let a write through."""
 
 
-def failed(command: str, error: Failure, message: str) -> Json:
-    return {"command": command, "status": "error", "error": error, "message": message}
+class Writes:
+    """Asks the gate, does the deed, and enters it in the journal, from which it can be replayed."""
 
-
-def reads_only(line: str) -> bool:
-    line = without_do(line) or line
-    # Alone, `sh` is `shutdown`.
-    return len(line.split()) > 1 and guard.refusal(line) is None
-
-
-class Gate:
-    def __init__(
-        self,
-        topology: Topology,
-        approval: Approval,
-        approver: Approver,
-        subject: str,
-        clock: AgentClock,
-        journal: Journal,
-    ) -> None:
-        self._topology = topology
-        self._approval = approval
-        self._approver = approver
-        self._subject = subject
+    def __init__(self, lab: Lab, gate: Gate, clock: AgentClock, journal: Journal) -> None:
+        self.lab = lab
+        self.gate = gate
+        self.journal = journal
+        # Lines and files that may have changed the lab.
+        self.count = 0
         self._clock = clock
-        self._journal = journal
+        self._settled_at = 0
+        self._numbers = count(1)
 
-    def refusal(self, device: str, lines: Sequence[str]) -> str | None:
-        """Why the lines may not be sent. They stand or fall together, since each depends on those before."""
-        if any(_CONTROL.search(line) for line in lines):
-            return "a command holds a control character"
-        if self._topology.is_closed(device):
-            return (
-                f"the {self._topology.kind(device)} {device} is not yours to configure; it can only be read"
-            )
-        writes = (line for line in lines if not only_moves(line) and not reads_only(line))
-        held = [line for line in writes if self._approval.holds(line)]
-        if not held:
-            return None
-        answer = None
-        if self._approval.asks:
-            with self._clock.paused():
-                answer = self._approver(question(self._subject, device, lines, held))
-        decision = {True: "approved", False: "denied", None: "refused: unattended"}[answer]
-        self._journal.write("approval", text=decision, params={"device": device, "commands": held})
-        why = "it was denied" if answer is False else "nobody is there to give it"
-        return None if answer else f"nothing was applied: `{held[0].strip()}` needs approval, and {why}"
+    def session(self, device: str, cleared: Sequence[str] | None = None) -> "Session":
+        """Lines that are `cleared` pass the gate together and now. Without them, each does as it comes."""
+        if cleared is not None:
+            self.admit(device, cleared)
+        return Session(self, device, next(self._numbers), gated=cleared is None)
+
+    def admit(self, device: str, lines: Sequence[str]) -> None:
+        if refusal := self.gate.refusal(device, lines):
+            raise RefusedError(refusal)
+
+    def put_file(self, device: str, name: str, content: bytes) -> None:
+        self.admit(device, [])
+        self.lab.put_file(device, name, content)
+        self.count += 1
+        self.journal.note_action("file", device=device, name=name, text=content.decode("latin-1"))
+
+    def wait(self, seconds: float) -> None:
+        self.journal.note_action("wait", seconds=seconds)
+        with self._clock.paused():
+            self.lab.wait(seconds)
+
+    def settle(self) -> bool:
+        self.journal.note_action("settle")
+        self._settled_at = self.count
+        with self._clock.paused():
+            return self.lab.settle()
+
+    def catch_up(self) -> None:
+        """Settle, if anything was written since the lab last did."""
+        if self._settled_at != self.count:
+            self.settle()
 
 
-class Paste:
-    """Types one call's commands into a fresh session, starting in global configuration mode."""
+class Session:
+    """A Terminal. `send` raises RefusedError for a line that the gate stops."""
 
-    def __init__(self, device: str, connect: Callable[[str], Terminal], journal: Journal) -> None:
-        self._device = device
-        self._connect = connect
-        self._journal = journal
-        self._terminal = connect(device)
-        self._commands = 0
-        # For each line that the terminal has been sent, the place of its command.
-        self._places: list[int] = []
-        # Why the command at a place was refused, once it came to take effect.
-        self.taken_back: dict[int, str] = {}
-        self._type("configure terminal")
+    def __init__(self, writes: Writes, device: str, number: int, *, gated: bool) -> None:
+        self._writes, self._device, self._number, self._gated = writes, device, number, gated
+        self._terminal = writes.lab.terminal(device)
 
-    def send(self, command: str) -> Json:
-        self._commands += 1
-        replies = [self._send_line(line) for line in lines_of(command)]
-        for reply in replies:
-            if reply.error:
-                return failed(command, reply.error, reply.output.strip("\r\n"))
-        output = "\n".join(text for reply in replies if (text := reply.output.strip("\r\n")))
-        return {"command": command, "status": "success"} | ({"output": output} if output else {})
+    @property
+    def prompt(self) -> str:
+        return self._terminal.prompt
 
-    def finish(self) -> bool:
-        """Take the default answer to what the device still asks. False if it awaits text even then."""
-        for _ in range(3):
-            if mode(self._terminal.prompt) == TEXT:
-                self._send_line("")
-        if mode(self._terminal.prompt) not in (EXEC, TEXT):
-            self._send_line("end")
-        return mode(self._terminal.prompt) != TEXT
+    def send(self, line: str) -> Reply:
+        writes, prompt = self._writes, self.prompt
+        does = effect(line, mode(prompt))
+        # A closed device says so at `configure terminal`, where an engineer expects to hear it.
+        if self._gated and (does == "writes" or starts_configuring(line)):
+            writes.admit(self._device, [line])
+        writes.count += does == "writes"
+        # In a config mode even a look makes the lines so far take effect.
+        if does != "reads" or mode(prompt) != EXEC:
+            writes.journal.note_action("line", device=self._device, session=self._number, text=line)
+        reply = self._terminal.send(line)
+        if does == "reads":
+            writes.journal.note_read(self._device, line, reply)
+        else:
+            writes.journal.note_write(self._device, prompt, line, reply)
+        writes.journal.note_taken_back(self._device, reply)
+        return reply
+
+    def reconnect(self) -> None:
+        self.close()
+        self._terminal = self._writes.lab.terminal(self._device)
 
     def close(self) -> None:
+        self._writes.journal.note_action("close", session=self._number)
         self._terminal.close()
-
-    def _send_line(self, line: str) -> Reply:
-        prompt = self._terminal.prompt
-        if mode(prompt) not in (EXEC, TEXT):
-            if abbreviates(line, "enable", 2):
-                return Reply("", prompt)
-            if starts_configuring(line):
-                self._send_line("end")
-                return Reply("", self._type("configure terminal").prompt)
-        reply = self._type(line)
-        self._journal.note_write(self._device, prompt, line, reply)
-        if reply.closed:
-            self._terminal.close()
-            self._terminal, self._places = self._connect(self._device), []
-        return reply
-
-    def _type(self, line: str) -> Reply:
-        self._places.append(self._commands - 1)
-        reply = self._terminal.send(line)
-        self.taken_back |= {self._places[number]: message for number, _, message in reply.taken_back}
-        return reply

@@ -22,4 +22,5 @@ def command(task: str, port: int | None, out: Path | None, **options: Any) -> No
     with interruptible(status=0):
         from orchestrator.hosting import serving
 
-        serving.host_and_score(serving.prepare(task, serving.Options(**options)), serving.Mcp(port), out)
+        job = serving.prepare(task, serving.Options(**options), counts=True)
+        serving.host_and_score(job, serving.Mcp(port), out)

@@ -24,7 +24,7 @@ def command(task: str, socket: Path, eval_socket: Path | None, out: Path | None,
         from orchestrator.hosting import serving
 
         face = serving.Sockets(socket, eval_socket)
-        job = serving.prepare(task, serving.Options(**options))
+        job = serving.prepare(task, serving.Options(**options), counts=out is not None)
         if out:
             serving.host_and_score(job, face, out)
         else:

@@ -11,6 +11,5 @@ def command(task: str, device: str | None, seed: int) -> None:
 
     from orchestrator.hosting.shell import run_shell
     from orchestrator.task.catalog import load
-    from orchestrator.task.variants import variant
 
-    run_shell(variant(load(task, Path.cwd()).task, seed), device)
+    run_shell(load(task, Path.cwd()), seed, device)

@@ -17,7 +17,6 @@ from orchestrator.pipeline import ground_truth
 from orchestrator.pipeline.executors.pool import Pool
 from orchestrator.pipeline.executors.protocol import Emit
 from orchestrator.pipeline.recorder import about
-from orchestrator.pipeline.trial import applied_commands
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.model import Trial
 from orchestrator.results.stored import StoredRun
@@ -55,7 +54,7 @@ def find(run: StoredRun) -> list[Find]:
         origin = {"run": run.results.manifest.id, "agent": trial.agent, "seed": str(trial.seed)}
         origin |= {"model": trial.model_version} if trial.model_version else {}
         applied, reasoning = (
-            applied_commands(run.artefacts(trial)),
+            run.artefacts(trial).changes.applied,
             trial.reasoning.text if trial.reasoning else None,
         )
         if found := rules.candidate(entry.task, trial.seed, applied, reasoning, origin):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from orchestrator.episode import diagnosis, events
 from orchestrator.episode.conditions import Scoring
-from orchestrator.episode.environment import open_environment
 from orchestrator.episode.job import Completed, task_hash
+from orchestrator.episode.judging import confirmed, judge_replay
 from orchestrator.errors import InputError, LabError, NetConfBenchError
-from orchestrator.evaluation.applying import apply
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline import ground_truth, manifest
@@ -19,7 +18,6 @@ from orchestrator.pipeline.executors.protocol import Emit
 from orchestrator.pipeline.model import ExecutorSettings
 from orchestrator.pipeline.progress import Progress
 from orchestrator.pipeline.recorder import Recorder, about, recording
-from orchestrator.pipeline.trial import applied_commands, verdicts
 from orchestrator.pipeline.workers import open_pool
 from orchestrator.results.folder import RunFolder
 from orchestrator.results.model import Results, Trial
@@ -59,7 +57,7 @@ def rescore(run: StoredRun, out: Path, options: Options) -> Results:
             ground_truth.keep(folder, entry)
         with (
             recording(folder, described, [t.key for t in trials]) as recorder,
-            Progress(len(trials), 0) as bar,
+            Progress({trial.key: 1 for trial in trials}) as bar,
         ):
             again = partial(_again, run, tasks, settings, recorder, bar)
             if options.replay:
@@ -110,17 +108,16 @@ def _replayed(stored: Completed, task: Task, pool: Pool, lab: LabSettings) -> Co
 def _replay(stored: Completed, task: Task, lab: LabSettings, _: Emit) -> Completed:
     """In a worker."""
     artefacts = stored.artefacts
-    with events.sent_to(events.show_warning), open_environment(task, lab) as environment:
-        apply(environment.lab, applied_commands(artefacts))
-        initial, final = environment.initial, environment.export()
-        # An edited task starts from other configs, so it cannot be expected to end with the same.
-        if initial == artefacts.initial and final != artefacts.final:
-            raise LabError("the recorded commands do not give the recorded configs")
-        evaluation = environment.evaluate(last_use=True)
-        environment.lab.check()
-        description = environment.lab.describe()
-    trial = Trial.model_validate({**dict(stored.trial), **verdicts(evaluation), "task_hash": task_hash(task)})
-    return Completed(trial, artefacts.model_copy(update={"initial": initial, "final": final}), description)
+    again = partial(judge_replay, task, lab, artefacts.changes)
+    with events.sent_to(events.show_warning):
+        judged = confirmed(again(), again)
+    # An edited task starts from other configs, so it cannot be expected to end with the same.
+    if judged.initial == artefacts.initial and judged.final != artefacts.final:
+        raise LabError("the recorded commands do not give the recorded configs")
+    judged = judged.marked("retried", *(mark.text for mark in stored.trial.marks if mark.kind == "retried"))
+    trial = Trial.model_validate({**dict(stored.trial), **judged.fields(), "task_hash": task_hash(task)})
+    configs = {"initial": judged.initial, "final": judged.final}
+    return Completed(trial, artefacts.model_copy(update=configs), judged.lab)
 
 
 def _scoring(run: StoredRun, options: Options) -> Scoring:

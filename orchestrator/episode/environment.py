@@ -1,11 +1,9 @@
 """A task's network, booted, provisioned and settled."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-
-import structlog
 
 from orchestrator.evaluation.interface import export_configs
 from orchestrator.evaluation.origin import Origin
@@ -14,14 +12,9 @@ from orchestrator.lab import requirements
 from orchestrator.lab.protocol import Lab
 from orchestrator.lab.provision.configs import collect, provisioned_lab
 from orchestrator.lab.settings import LabSettings
-from orchestrator.task.catalog import Entry
 from orchestrator.task.model import Task
 
 _SHOWN_LINES = 5
-# From this event on, a lab mostly waits, and so leaves the cores to others.
-IDLING = "settling in real time"
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -45,20 +38,24 @@ class Environment:
         return evaluate(self.lab, self.task, last_use=last_use, origin=self.origin)
 
 
-def warn_of_dropped_lines(entry: Entry) -> None:
-    """The task runs without the startup lines that the open router refuses, so say which they are."""
-    refused = requirements.refused_lines(entry.task)
-    for device, line in refused[:_SHOWN_LINES]:
-        where = f"{device}'s startup config, line {line.number}"
-        log.warning(f"{where}: left out as {line.verdict}: {line.text.strip()}", task=entry.id)
-    if len(refused) > _SHOWN_LINES:
-        log.warning(f"and {len(refused) - _SHOWN_LINES} more lines; `tasks check` lists them", task=entry.id)
+def dropped_lines(task: Task) -> list[str]:
+    """The task runs without the startup lines that the open router refuses, so every door says which."""
+    refused = requirements.refused_lines(task)
+    warnings = [
+        f"{device}'s startup config, line {line.number}: left out as {line.verdict}: {line.text.strip()}"
+        for device, line in refused[:_SHOWN_LINES]
+    ]
+    more = len(refused) - _SHOWN_LINES
+    return warnings + [f"and {more} more lines; `tasks check` lists them"] * (more > 0)
 
 
 @contextmanager
-def open_environment(task: Task, settings: LabSettings) -> Iterator[Environment]:
+def open_environment(
+    task: Task, settings: LabSettings, idling: Callable[[], None] = lambda: None
+) -> Iterator[Environment]:
+    """`idling` is called if the lab is about to settle in real time, which leaves the cores to others."""
     with provisioned_lab(task, settings) as lab:
         if lab.describe().clock == "real":
-            log.info(IDLING)
+            idling()
         lab.settle()
         yield Environment(task, settings, lab, export_configs(lab, task))

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,6 +20,12 @@ Sink = Callable[[Event], None]
 
 _CONTEXT = ("run", "task", "agent", "seed", "repeat")
 _OWN_KEYS = {*_CONTEXT, "event", "level", "timestamp", "exception"}
+
+
+def event(text: str, **fields: object) -> Event:
+    """For a sink at hand. Unlike `sent_to`, it leaves the logging of the process alone."""
+    stamp = datetime.now(UTC).isoformat().replace("+00:00", "Z")
+    return {"event": text, "level": "info", "timestamp": stamp, **fields}
 
 
 @contextmanager

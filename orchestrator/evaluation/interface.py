@@ -1,6 +1,6 @@
 """The Task Evaluation Interface (section 4.3 of the draft), on a socket that no agent is given."""
 
-import threading
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,16 @@ from typing import Any
 from pydantic import Field
 
 from orchestrator.errors import InputError
-from orchestrator.evaluation.testcases import evaluate, run_testcases
+from orchestrator.evaluation.testcases import Evaluation
 from orchestrator.lab.protocol import Lab
 from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
 from orchestrator.rpc.server import Server
 from orchestrator.task.document import validate
 from orchestrator.task.model import Task, Testcase
 from orchestrator.task.strict import Problem, Strict, suggestion
+
+# Runs the testcases given, or with none the task's own and its guards.
+Evaluate = Callable[[Sequence[Testcase]], Evaluation]
 
 
 class _RunParams(Strict):
@@ -26,15 +29,13 @@ def export_configs(lab: Lab, task: Task) -> dict[str, str]:
     return {device: lab.running_config(device) for device in task.topology.of_kind("router", "host")}
 
 
-def serve(lab: Lab, task: Task, path: Path) -> Server:
-    return Server(path, _Interface(lab, task).handle)
+def serve(lab: Lab, task: Task, path: Path, evaluate: Evaluate) -> Server:
+    return Server(path, _Interface(lab, task, evaluate).handle)
 
 
 class _Interface:
-    def __init__(self, lab: Lab, task: Task) -> None:
-        self._lab, self._task = lab, task
-        # Testcases pull cables and load links, so two runs at once would disturb each other.
-        self._running = threading.Lock()
+    def __init__(self, lab: Lab, task: Task, evaluate: Evaluate) -> None:
+        self._lab, self._task, self._evaluate = lab, task, evaluate
 
     def handle(self, method: str, params: dict[str, Any]) -> Any:
         methods = {"export-final-cfg": self._export, "run-testcases": self._run}
@@ -58,11 +59,6 @@ class _Interface:
                 testcase.check_against(self._task.topology)
             except Problem as problem:
                 raise InputError(f"params, at testcases[{index}]: {problem}") from None
-        with self._running:
-            if testcases:
-                return {"results": [asdict(each) for each in run_testcases(self._lab, self._task, testcases)]}
-            evaluation = evaluate(self._lab, self._task)
-        return {
-            "results": list(map(asdict, evaluation.testcases)),
-            "guards": list(map(asdict, evaluation.guards)),
-        }
+        evaluation = self._evaluate(testcases or ())
+        results = {"results": list(map(asdict, evaluation.testcases))}
+        return results if testcases else results | {"guards": list(map(asdict, evaluation.guards))}

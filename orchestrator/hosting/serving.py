@@ -6,34 +6,28 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from orchestrator.agents.protocol import Assignment, Outcome, conclude
+from orchestrator.agents.protocol import Outcome, conclude
 from orchestrator.ani.approval import Approval
-from orchestrator.ani.briefing import Briefing
 from orchestrator.ani.session import Ani
 from orchestrator.ani.ssh import serve_ssh
-from orchestrator.episode import diagnosis, events
+from orchestrator.episode import events
 from orchestrator.episode.conditions import Conditions, open_budget
-from orchestrator.episode.environment import Environment, open_environment, warn_of_dropped_lines
+from orchestrator.episode.episode import Episode
 from orchestrator.episode.job import Job
 from orchestrator.errors import InputError, LabError
 from orchestrator.evaluation import interface
+from orchestrator.hosting import attempts
 from orchestrator.lab import requirements
 from orchestrator.lab.settings import LabSettings
-from orchestrator.pipeline import ground_truth, manifest
-from orchestrator.pipeline.recorder import REPORT, new_folder, recording
-from orchestrator.pipeline.trial import run_trial
-from orchestrator.results.folder import RunFolder
-from orchestrator.results.model import AgentInfo, TrialKey
+from orchestrator.pipeline.recorder import REPORT
 from orchestrator.task import catalog
-from orchestrator.task.variants import variant
 
 # Offers the ANI, and returns when the agent is done. What it puts on the stack lasts until all is saved.
-Face = Callable[[Environment, Ani, ExitStack], None]
+Face = Callable[[Episode, ExitStack], None]
 
 
 TOKEN_VARIABLE = "NETCONFBENCH_MCP_TOKEN"
@@ -49,53 +43,49 @@ class Options:
     approve: Literal["none", "high-impact", "all"]
 
 
-def prepare(reference: str, options: Options) -> Job:
-    entry = catalog.load(reference)
+def prepare(reference: str, options: Options, *, counts: bool) -> Job:
     conditions = Conditions(
         lab=LabSettings(clock=options.clock),
         limits=open_budget(options.steps, options.seconds),
         approval=Approval(writes=options.approve),
     )
-    with events.sent_to(events.show_warning):
-        requirements.require(conditions.lab)
-        warn_of_dropped_lines(entry)
-    lenient = entry.task.model_copy(update={"drop_unsupported": True})
-    if lacking := requirements.lacking(lenient, conditions.lab):
-        events.say(f"warning: {lacking}")
-    key = TrialKey(task=entry.id, agent=options.agent, seed=options.seed, fingerprint=entry.task.digest())
-    return Job(key, entry, variant(entry.task, options.seed), conditions)
+    job = attempts.job_for(catalog.load(reference), options.seed, options.agent, conditions)
+    requirements.require(conditions.lab)
+    for warning in attempts.admit(job, counts=counts):
+        events.say(f"warning: {job.key.task}: {warning}")
+    return job
 
 
 def host(job: Job, face: Face) -> None:
     """Without scoring, or a record."""
-    rules = job.conditions
-    with events.sent_to(events.show_warning), ExitStack() as lasting:
-        environment = lasting.enter_context(open_environment(job.task, rules.lab))
-        ani = Ani(environment.lab, Briefing.of(job.task), rules.limits, rules.approval)
-        _attend(face, lasting, environment, Assignment(ani))
+    with events.sent_to(events.show_warning), Episode(job, on_first_turn=lambda: None) as episode:
+        episode.start()
+        with ExitStack() as lasting:
+            _attend(face, lasting, episode)
 
 
 def host_and_score(job: Job, face: Face, out: Path | None) -> None:
-    """Add the trial to the run in `out`, as a further repeat if the agent has tried the task there before."""
-    diagnosis.require(job.conditions)
-    out = out or new_folder(job.key.agent)
-    agent = AgentInfo(name=job.key.agent, kind="outside")
-    with ExitStack() as lasting, RunFolder(out) as folder:
-        earlier = _earlier_attempts(folder)
-        repeat = sum(
-            (key.task, key.agent, key.seed) == (job.key.task, job.key.agent, job.key.seed) for key in earlier
-        )
-        job = replace(job, key=job.key.model_copy(update={"repeat": repeat}))
-        ground_truth.keep(folder, job.entry)
-        keys = [*earlier, job.key]
-        entries = [ground_truth.kept(folder.stored, task) for task in {key.task for key in keys}]
-        described = manifest.describe(out.absolute().name, job.conditions, entries, [agent])
-        with recording(folder, described, keys) as recorder:
-            completed = run_trial(job, partial(_attend, face, lasting), recorder.listen(job.key))
-            trial = recorder.save(completed, job.task, job.conditions)
+    """The attempt begins with its first call. A client that makes none leaves nothing behind."""
+    attempt = attempts.Attempt(job, out)
+    episode = Episode(job, attempt.hear, on_first_turn=attempt.begin)
+    with events.sent_to(events.show_warning), ExitStack() as lasting:
+        try:
+            with episode:
+                episode.start()
+                outcome = _attend(face, lasting, episode)
+                completed = episode.finish(outcome) if attempt.begun else None
+        except Exception as error:
+            if not attempt.begun:
+                raise
+            completed = episode.failed(error)
+        if completed is None or attempt.out is None:
+            events.say("No call was made, so nothing is recorded.")
+            return
+        trial = attempt.save(completed)
+        attempts.publish(attempt.out)
     if trial.scores is None:
-        raise LabError(f"the trial in {out} has no score")
-    events.say(f"Testcase score {trial.scores.testcase:.2f}. Report: {out / REPORT}")
+        raise LabError(f"the trial in {attempt.out} has no score")
+    events.say(f"Testcase score {trial.scores.testcase:.2f}. Report: {attempt.out / REPORT}")
 
 
 @dataclass(frozen=True)
@@ -112,11 +102,16 @@ class Sockets:
             if not path.absolute().parent.is_dir():
                 raise InputError(f"the socket {path} cannot be made: there is no folder {path.parent}")
 
-    def __call__(self, environment: Environment, ani: Ani, _: ExitStack) -> None:
+    def __call__(self, episode: Episode, _: ExitStack) -> None:
+        ani = episode.ani
         with ExitStack() as stack:
             stack.enter_context(ani.serve(self.ani))
             if self.evaluation:
-                stack.enter_context(interface.serve(environment.lab, environment.task, self.evaluation))
+                lab, task = episode.environment.lab, episode.job.task
+                judged = interface.serve(
+                    lab, task, self.evaluation, lambda testcases: episode.preview(testcases).evaluation
+                )
+                stack.enter_context(judged)
             logins = stack.enter_context(serve_ssh(ani)).logins
             _announce(devices={device: asdict(login) for device, login in logins.items()})
             _wait_until_over(ani)
@@ -128,9 +123,10 @@ class Mcp:
 
     port: int | None
 
-    def __call__(self, _: Environment, ani: Ani, lasting: ExitStack) -> None:
+    def __call__(self, episode: Episode, lasting: ExitStack) -> None:
         from orchestrator.ani import mcp
 
+        ani = episode.ani
         if self.port is None:
             # A client kills its server soon after `submit` returns, so that reply waits for the score.
             lasting.enter_context(mcp.serve_stdio(ani))
@@ -150,10 +146,10 @@ def _wait_until_over(ani: Ani) -> None:
         ani.finished.wait(0.5)
 
 
-def _attend(face: Face, lasting: ExitStack, environment: Environment, assignment: Assignment) -> Outcome:
-    ani = assignment.ani
+def _attend(face: Face, lasting: ExitStack, episode: Episode) -> Outcome:
+    ani = episode.ani
     lasting.enter_context(_signals_stop(ani))
-    face(environment, ani, lasting)
+    face(episode, lasting)
     return conclude(ani, "interrupted")
 
 
@@ -171,10 +167,3 @@ def _signals_stop(ani: Ani) -> Iterator[None]:
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)
-
-
-def _earlier_attempts(folder: RunFolder) -> list[TrialKey]:
-    plan = folder.stored.plan()
-    if plan and plan.manifest.pipeline:
-        raise InputError(f"{folder.path} holds a pipeline's run; choose another folder")
-    return [trial.key for trial in folder.stored.results.trials] if plan else []

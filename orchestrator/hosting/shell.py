@@ -3,15 +3,16 @@
 import sys
 from contextlib import suppress
 
+from orchestrator.ani.modes import effect, mode
+from orchestrator.ani.writes import RefusedError
+from orchestrator.episode import events
+from orchestrator.episode.conditions import Conditions, open_budget
+from orchestrator.episode.episode import Episode
 from orchestrator.errors import InputError
-from orchestrator.evaluation.testcases import evaluate
-from orchestrator.ios.guard import refusal
+from orchestrator.hosting import attempts
 from orchestrator.ios.reply import Terminal
 from orchestrator.lab import requirements
-from orchestrator.lab.launch import open_lab
-from orchestrator.lab.protocol import Lab
-from orchestrator.lab.settings import LabSettings
-from orchestrator.task.model import Task
+from orchestrator.task.catalog import Entry
 
 _HELP = """\
 Type IOS commands, or:
@@ -19,29 +20,31 @@ Type IOS commands, or:
   :score   run the testcases       :quit    remove the lab (as Ctrl-D does)"""
 
 
-def run_shell(task: Task, device: str | None) -> None:
-    devices = task.topology.of_kind("router", "host")
+def run_shell(entry: Entry, seed: int, device: str | None) -> None:
+    job = attempts.job_for(entry, seed, "shell", Conditions(limits=open_budget(None, None)))
+    devices = job.task.topology.of_kind("router", "host")
     if device is not None and device not in devices:
         raise InputError(f"the task has no device {device!r}; it has: {', '.join(devices)}")
-    settings = LabSettings()
-    requirements.require(settings)
+    requirements.require(job.conditions.lab)
+    for warning in attempts.admit(job, counts=False):
+        events.say(f"warning: {entry.id}: {warning}")
     with suppress(ImportError):
         import readline  # noqa: F401  # Importing it gives input() history and editing.
-    with open_lab(task, settings) as lab:
-        _Shell(lab, task, device or devices[0]).run()
+    with Episode(job) as episode:
+        _Shell(episode, device or devices[0]).run()
 
 
 class _Shell:
-    def __init__(self, lab: Lab, task: Task, device: str) -> None:
-        self._lab, self._task, self._device = lab, task, device
+    def __init__(self, episode: Episode, device: str) -> None:
+        self._episode, self._task, self._device = episode, episode.job.task, device
         self._terminals: dict[str, Terminal] = {}
 
     def run(self) -> None:
         _say(f"{self._describe()}\n\n{_HELP}\n")
-        self._lab.settle()
+        self._episode.start()
         while True:
             if self._device not in self._terminals:
-                self._terminals[self._device] = self._lab.terminal(self._device)
+                self._terminals[self._device] = self._episode.ani.writes.session(self._device)
             try:
                 line = input(self._terminals[self._device].prompt)
             except EOFError:
@@ -53,9 +56,13 @@ class _Shell:
             _say(self._obey(line.strip()[1:]) if line.startswith(":") else self._send(line))
 
     def _send(self, line: str) -> str:
-        if refusal(line) is None:
-            self._lab.settle()
-        reply = self._terminals[self._device].send(line)
+        terminal = self._terminals[self._device]
+        if effect(line, mode(terminal.prompt)) == "reads":
+            self._episode.ani.writes.catch_up()
+        try:
+            reply = terminal.send(line)
+        except RefusedError as refusal:
+            return f"% Error: refused: {refusal}"
         if reply.closed:
             self._terminals.pop(self._device).close()
             return "Type :quit to remove the lab."
@@ -76,7 +83,7 @@ class _Shell:
         return "\n".join([*intents, "", *(f"  {link}" for link in self._task.topology.links)])
 
     def _score(self) -> str:
-        result = evaluate(self._lab, self._task)
+        result = self._episode.preview().evaluation
         lines = []
         for kind, verdicts in (("testcase", result.testcases), ("guard", result.guards)):
             for verdict in verdicts:

@@ -24,11 +24,19 @@ class Kept(Record):
     task: dict[str, object]
 
 
+def as_first_seen(run: StoredRun | None, entry: Entry) -> Entry:
+    """Without what has been harvested since, unless the task has been edited too."""
+    earlier = find(run, entry.id)
+    unedited = earlier and earlier.task.digest() == entry.task.digest()
+    return replace(entry, task=earlier.task) if earlier and unedited else entry
+
+
+def find(run: StoredRun | None, task_id: str) -> Entry | None:
+    return kept(run, task_id) if run and run.text(_name(task_id)) is not None else None
+
+
 def keep(folder: RunFolder, entry: Entry) -> Entry:
-    """The entry as the run first saw it, unless the task has been edited since."""
-    earlier = kept(folder.stored, entry.id) if (folder.path / _name(entry.id)).exists() else None
-    if earlier and earlier.task.digest() == entry.task.digest():
-        entry = replace(entry, task=earlier.task)
+    entry = as_first_seen(folder.stored, entry)
     path = os.path.relpath(entry.path, folder.path.resolve()) if entry.path and not entry.shipped else None
     folder.write(_name(entry.id), to_json(Kept(shipped=entry.shipped, path=path, task=entry.task.to_data())))
     return entry

@@ -3,7 +3,7 @@
 import os
 import platform
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -16,7 +16,7 @@ from orchestrator.lab.protocol import LabDescription
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline.plan import Plan
 from orchestrator.pipeline.trial import Contestant
-from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite, TrialKey
+from orchestrator.results.model import AgentInfo, LabInfo, Manifest, Suite
 from orchestrator.task import catalog
 from orchestrator.task.catalog import Entry
 
@@ -24,12 +24,11 @@ from orchestrator.task.catalog import Entry
 _LIBRARIES = ("napalm", "ansible", "ciscoconfparse", "onnxruntime")
 
 
-def describe_run(plan: Plan, keys: Iterable[TrialKey]) -> Manifest:
-    source, attempted = plan.source, {key.task for key in keys}
-    entries = [entry for entry in plan.all_entries if entry.id in attempted]
-    written = {
-        agent.name: text for agent, text in zip(source.pipeline.agents, source.written["agents"], strict=True)
-    }
+def describe_run(plan: Plan, entries: Sequence[Entry], others: int = 0) -> Manifest:
+    """`others` counts the trials that the run holds beside the pipeline's."""
+    source = plan.source
+    notes = plan.notes + (f"Trials kept from an earlier pipeline in this folder: {others}",) * bool(others)
+    written = source.written_agents()
     agents = [_agent(each, written[each.spec.name]) for each in plan.contestants]
     # Tasks written in the pipeline are stored as tasks. Results may be published without their ground truth.
     tasks = [
@@ -38,7 +37,7 @@ def describe_run(plan: Plan, keys: Iterable[TrialKey]) -> Manifest:
     return describe(source.name, source.pipeline.conditions, entries, agents).model_copy(
         update={
             "pipeline": {**source.written, "tasks": tasks},
-            "notes": plan.notes,
+            "notes": notes,
             "currency": source.pipeline.currency,
         }
     )
@@ -69,6 +68,7 @@ def rescored(
     """`lab` is the one that replays the run, if any does."""
     suite = _suite(entries)
     changes = _scored_by(scoring) | {"rescored_from": earlier.id, "started": None, "finished": None}
+    changes["ancestors"] = earlier.lineage
     changes["suite"] = earlier.suite if suite.hash == earlier.suite.hash else suite
     changes["lab"] = _lab(lab) if lab else earlier.lab
     return earlier.model_copy(update=changes)

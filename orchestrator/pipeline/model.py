@@ -1,6 +1,8 @@
 """A pipeline: which agents attempt which tasks, on which lab, and how they are scored."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +11,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from orchestrator.agents.specs import AgentSpec
 from orchestrator.episode.conditions import Conditions
 from orchestrator.errors import InputError
+from orchestrator.pipeline.crossing import Crossing, as_agent, is_crossing
 from orchestrator.pipeline.variables import expand_pipeline
 from orchestrator.shipping import shipped
 from orchestrator.task.document import parse_data, read_text, validate
@@ -23,6 +26,12 @@ Count = Annotated[int, Field(strict=True)]
 TaskReference = Annotated[
     Annotated[Text, Field(min_length=1), Tag("reference")] | Annotated[Task, Tag("inline")],
     Discriminator(lambda value: "inline" if isinstance(value, dict | Task) else "reference"),
+]
+
+
+AgentEntry = Annotated[
+    Annotated[AgentSpec, Tag("one")] | Annotated[Crossing, Tag("crossing")],
+    Discriminator(lambda value: "crossing" if is_crossing(value) else "one"),
 ]
 
 
@@ -54,7 +63,8 @@ class Pipeline(Conditions):
         BeforeValidator(listed),
     ] = (0,)
     repeats: Count = Field(default=1, ge=1)
-    agents: tuple[AgentSpec, ...] = Field(min_length=1)
+    agent_entries: tuple[AgentEntry, ...] = Field(min_length=1, alias="agents")
+    max_cost: float | None = Field(default=None, gt=0, description="Of the run, in the prices' currency.")
     currency: Text = Field(default="USD", description="Of the models' prices. It labels every cost.")
     executor: ExecutorSettings = Field(default_factory=ExecutorSettings)
     harvest: bool = Field(default=False, description="Add new validated solutions to the tasks.")
@@ -71,13 +81,22 @@ class Pipeline(Conditions):
 
     @model_validator(mode="after")
     def _each_once(self) -> Self:
-        for key, values in (("agents", [agent.name for agent in self.agents]), ("seeds", self.seeds)):
+        names = [(i, agent.name) for i, entry in enumerate(self.agent_entries) for agent in _agents(entry)]
+        for key, values in (("agents", names), ("seeds", list(enumerate(self.seeds)))):
             seen: set[object] = set()
-            for index, value in enumerate(values):
+            for index, value in values:
                 if value in seen:
-                    raise Problem(f"{value!r} is there twice; each must be different", key, index)
+                    crossed = key == "agents" and is_crossing(self.agent_entries[index])
+                    cure = (
+                        "give a model a `label`, or a style a `name`" if crossed else "each must be different"
+                    )
+                    raise Problem(f"{value!r} is there twice; {cure}", key, index)
                 seen.add(value)
         return self
+
+    @cached_property
+    def agents(self) -> tuple[AgentSpec, ...]:
+        return tuple(agent for entry in self.agent_entries for agent in _agents(entry))
 
     @property
     def conditions(self) -> Conditions:
@@ -99,9 +118,20 @@ class PipelineFile:
     def folder(self) -> Path:
         return self.path.absolute().parent
 
+    def written_agents(self) -> dict[str, dict[str, Any]]:
+        """By name. For a pair of a crossing, its style."""
+        written = {}
+        for entry, text in zip(self.pipeline.agent_entries, self.written["agents"], strict=True):
+            styles = text.get("styles", text)
+            for agent, style in zip(_agents(entry), cycle(styles if isinstance(styles, list) else [styles])):
+                written[agent.name] = as_agent(style) | ({"name": agent.name} if is_crossing(entry) else {})
+        return written
 
-def load_pipeline(reference: str, backend: str | None = None, keep: bool = False) -> PipelineFile:
-    """Read a file, or a shipped pipeline by its name. A `backend` replaces its own."""
+
+def load_pipeline(
+    reference: str, backend: str | None = None, keep: bool = False, max_cost: float | None = None
+) -> PipelineFile:
+    """Read a file, or a shipped pipeline by its name. A `backend` or a `max_cost` replaces its own."""
     path = _find(reference)
     text = read_text(path)
     written = parse_data(text, str(path))
@@ -109,10 +139,16 @@ def load_pipeline(reference: str, backend: str | None = None, keep: bool = False
         raise InputError(f"{path} is a task; name it under `tasks` in a pipeline, or give it to `serve`")
     if backend and isinstance(written, dict) and isinstance(written.setdefault("lab", {}), dict):
         written["lab"]["backend"] = backend
+    if max_cost is not None and isinstance(written, dict):
+        written["max_cost"] = max_cost
     pipeline = validate(expand_pipeline(written, str(path), text), Pipeline, str(path), text)
     if keep:
         pipeline = pipeline.model_copy(update={"lab": pipeline.lab.keeping()})
     return PipelineFile(path, pipeline, written)
+
+
+def _agents(entry: AgentSpec | Crossing) -> list[AgentSpec]:
+    return entry.agents() if isinstance(entry, Crossing) else [entry]
 
 
 def _find(reference: str) -> Path:

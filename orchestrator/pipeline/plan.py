@@ -1,10 +1,9 @@
 """Turns a pipeline into its trials. All bad input is refused here, before any lab boots."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cache
 from itertools import product
 
 from orchestrator.agents import preflight
@@ -13,8 +12,9 @@ from orchestrator.episode import diagnosis
 from orchestrator.episode.job import Job
 from orchestrator.errors import InputError
 from orchestrator.lab import requirements
+from orchestrator.pipeline import spending
 from orchestrator.pipeline.effort import effort
-from orchestrator.pipeline.fingerprint import agent_mark, setting_mark
+from orchestrator.pipeline.fingerprint import agent_mark, fingerprint
 from orchestrator.pipeline.model import MAX_TRIALS, PipelineFile
 from orchestrator.pipeline.trial import Contestant
 from orchestrator.results.model import TrialKey
@@ -22,6 +22,8 @@ from orchestrator.task import catalog
 from orchestrator.task.catalog import Entry
 from orchestrator.task.strict import suggestion
 from orchestrator.task.variants import variant
+
+Slot = tuple[str, int, str, int]
 
 
 @dataclass(frozen=True)
@@ -58,28 +60,11 @@ class Plan:
         trials = tuple(_trials(self.source, entries, self.contestants))
         return replace(self, entries=tuple(entries), trials=trials)
 
-    def keys(self, earlier: Iterable[TrialKey]) -> list[TrialKey]:
-        """These trials, and those of a run's earlier ones that were not selected but still stand."""
+    def slots(self) -> Iterator[Slot]:
+        """Of the whole pipeline, in its own order."""
         pipeline = self.source.pipeline
-        entries = {entry.id: entry for entry in self.all_entries}
-        contestants = {each.spec.name: each for each in self.contestants}
-
-        @cache
-        def known_part(task: str, agent: str, seed: int) -> str:
-            mark = setting_mark(variant(entries[task].task, seed), pipeline.conditions)
-            return mark + _agent_mark(contestants[agent], entries[task]) if agent in contestants else mark
-
-        chosen = {_slot(each.job.key): each.job.key for each in self.trials}
-        others = {_slot(key): key for key in earlier}
-        agents, keys = [agent.name for agent in pipeline.agents], []
-        for slot in product(entries, pipeline.seeds, agents, range(pipeline.repeats)):
-            if slot in chosen:
-                keys.append(chosen[slot])
-            elif (key := others.get(slot)) and key.fingerprint.startswith(
-                known_part(key.task, key.agent, key.seed)
-            ):
-                keys.append(key)
-        return keys
+        tasks, agents = [each.id for each in self.all_entries], [each.name for each in pipeline.agents]
+        return product(tasks, pipeline.seeds, agents, range(pipeline.repeats))
 
 
 def make_plan(source: PipelineFile, selection: Selection) -> Plan:
@@ -90,6 +75,8 @@ def make_plan(source: PipelineFile, selection: Selection) -> Plan:
     count = len(every) * len(pipeline.agents) * len(pipeline.seeds) * pipeline.repeats
     if count > MAX_TRIALS:
         raise InputError(f"{source.path}: {count:,} trials, and the limit is {MAX_TRIALS:,}; split the run")
+    if pipeline.max_cost is not None:
+        spending.require_prices(each.spec for each in contestants)
     diagnosis.require(pipeline)
     if pipeline.executor.kind == "local":
         requirements.require(pipeline.lab)
@@ -174,23 +161,23 @@ def _trials(
     for entry in sorted(entries, key=lambda entry: -effort(entry.task)):
         lacking = requirements.lacking(entry.task, pipeline.lab)
         skips = [lacking or preflight.inapplicable(each.spec, each.folder, entry) for each in contestants]
-        marks = [_agent_mark(each, entry) for each in contestants]
+        marks = [mark_of(each, entry) for each in contestants]
         for seed in pipeline.seeds:
             task = variant(entry.task, seed)
-            setting = setting_mark(task, conditions)
+            setting = fingerprint(task, conditions)
             for (contestant, skip, mark), repeat in product(
                 zip(contestants, skips, marks, strict=True), range(pipeline.repeats)
             ):
                 name = contestant.spec.name
-                key = TrialKey(
-                    task=entry.id, agent=name, seed=seed, repeat=repeat, fingerprint=setting + mark
-                )
+                whole = str(setting._replace(agent=mark))
+                key = TrialKey(task=entry.id, agent=name, seed=seed, repeat=repeat, fingerprint=whole)
                 yield Planned(Job(key, entry, task, conditions), contestant, skip)
 
 
-def _agent_mark(contestant: Contestant, entry: Entry) -> str:
-    return agent_mark(contestant.spec, preflight.input_hashes(contestant.spec, contestant.folder, entry))
+def mark_of(contestant: Contestant, entry: Entry) -> str:
+    spec = contestant.spec
+    return agent_mark(spec, preflight.input_hashes(spec, contestant.folder, entry), entry.task)
 
 
-def _slot(key: TrialKey) -> tuple[str, int, str, int]:
+def slot_of(key: TrialKey) -> Slot:
     return key.task, key.seed, key.agent, key.repeat

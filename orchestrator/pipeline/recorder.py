@@ -1,28 +1,26 @@
 """Writes a run into its folder as it goes. Only the orchestrator does, so workers need no shared disk."""
 
 import threading
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-import structlog
-
 from orchestrator.episode import events
 from orchestrator.episode.conditions import Scoring
-from orchestrator.episode.diagnosis import diagnose
-from orchestrator.episode.job import Completed
+from orchestrator.episode.diagnosis import diagnose, diagnosis_mark
+from orchestrator.episode.job import Completed, task_hash
+from orchestrator.episode.record import Stage
 from orchestrator.pipeline.executors.protocol import Emit
 from orchestrator.pipeline.manifest import with_lab
 from orchestrator.results.files import StorageError, file_name
 from orchestrator.results.folder import RunFolder, TranscriptLog
-from orchestrator.results.model import Entry, Manifest, Trial, TrialKey
+from orchestrator.results.model import Artefacts, Entry, Manifest, Trial, TrialKey
 from orchestrator.results.report import write_report
 from orchestrator.task.model import Task
 
 REPORT = "report.html"
-
-log = structlog.get_logger()
 
 
 def new_folder(name: str) -> Path:
@@ -47,6 +45,21 @@ def about(key: TrialKey) -> dict[str, object]:
     return key.model_dump(include={"task", "agent", "seed", "repeat"})
 
 
+def listener(transcript: Path, sink: events.Sink, **context: object) -> Emit:
+    """Stores what an episode tells as it goes, and what its worker logs."""
+    entries = TranscriptLog(transcript)
+
+    def hear(message: object) -> None:
+        if isinstance(message, Entry):
+            entries.append(message)
+        elif isinstance(message, Stage):
+            sink(events.event("stage", stage=message.name, **context))
+        elif isinstance(message, dict):
+            sink({**context, **message})
+
+    return hear
+
+
 class Recorder:
     """Any thread may call it."""
 
@@ -62,43 +75,72 @@ class Recorder:
             machine = earlier.manifest.machine | manifest.machine
             manifest = manifest.model_copy(update={"lab": lab, "machine": machine})
         self.id = earlier.manifest.id if earlier else manifest.id
+        if earlier:
+            manifest = manifest.model_copy(
+                update={"ancestors": manifest.ancestors or earlier.manifest.ancestors}
+            )
         self._manifest = manifest
-        # The trials that were scored before.
-        self.done = folder.plan(manifest, keys)
+        self._lineage = {self.id, *manifest.ancestors}
+        folder.plan(manifest, keys)
 
     def listen(self, key: TrialKey) -> Emit:
         """Begin an attempt at a trial, and take its events and transcript."""
-        transcript = TranscriptLog(self.folder.begin(key))
-
-        def hear(message: object) -> None:
-            if isinstance(message, Entry):
-                transcript.append(message)
-            elif isinstance(message, dict):
-                self.events({"run": self.id, **about(key), **message})
-
-        return hear
+        return listener(self.folder.begin(key), self.events, run=self.id, **about(key))
 
     def save(self, completed: Completed, task: Task, scoring: Scoring) -> Trial:
-        trial = completed.trial
-        try:
-            trial = diagnose(trial, completed.artefacts, task, scoring)
-        except Exception as error:
-            # The testcase score stands, and it may have cost money. `rescore` can add the others.
-            log.exception("no diagnostic scores", cause=repr(error), **about(trial))
-            trial = diagnose(trial, completed.artefacts, task, Scoring(metrics=("testcase",)))
+        trial = self._diagnosed(completed.trial, completed.artefacts, task, scoring)
         self._note_lab(completed)
         self.folder.save(trial, completed.artefacts)
         if trial.status == "error":
-            log.error(trial.reason, **about(trial))
+            self.note(str(trial.reason), level="error", **about(trial))
         score = trial.scores.testcase if trial.scores else None
-        log.info("trial ended", status=trial.status, testcase=score, stages=trial.stages, **about(trial))
+        self.note("trial ended", status=trial.status, testcase=score, stages=trial.stages, **about(trial))
         return trial
+
+    def revise(self, stored: Trial, trial: Trial, task: Task | None, scoring: Scoring) -> Trial:
+        """Put `trial` in the place of `stored`, diagnosed again if the settings or the solutions differ."""
+        if task:
+            labels = {"category": task.category, "difficulty": task.difficulty, "task_hash": task_hash(task)}
+            trial = trial.model_copy(update=labels)
+        stale = task and trial.scores and trial.diagnosis != diagnosis_mark(task, scoring)
+        if stale or trial != stored:
+            artefacts = self.folder.stored.artefacts(trial)
+            # Without its files, only results.json speaks for a trial, and its scores stay.
+            if task and artefacts.final:
+                artefacts = artefacts.model_copy(update={"task": task.to_data()})
+                trial = self._diagnosed(trial, artefacts, task, scoring) if stale else trial
+            self.folder.save(trial, artefacts)
+        return trial
+
+    def note(self, text: str, **fields: object) -> None:
+        self.events(events.event(text, run=self.id, **fields))
+
+    def note_stop(self, reason: str) -> None:
+        self._amend(self._manifest.model_copy(update={"stopped": reason}))
+
+    def finish(self) -> None:
+        run = self.folder.finish()
+        write_report(run, self.folder.path / REPORT)
+        self.note("run ended", pending=run.results.pending)
+
+    def _diagnosed(self, trial: Trial, artefacts: Artefacts, task: Task, scoring: Scoring) -> Trial:
+        try:
+            return diagnose(trial, artefacts, task, scoring, self._lineage)
+        except Exception as error:
+            # The testcase score stands, and it may have cost money. `rescore` can add the others.
+            details = {"cause": repr(error), "exception": traceback.format_exc(), **about(trial)}
+            self.note("no diagnostic scores", level="error", **details)
+            return diagnose(trial, artefacts, task, Scoring(metrics=("testcase",)))
 
     def _note_lab(self, completed: Completed) -> None:
         with self._lock:
             if completed.lab and not self._lab_known:
                 self._lab_known = True
-                self.folder.plan(with_lab(self._manifest, completed.lab), (), partial=True)
+                self._amend(with_lab(self._manifest, completed.lab))
+
+    def _amend(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self.folder.plan(manifest, (), partial=True)
 
 
 @contextmanager
@@ -106,18 +148,12 @@ def recording(folder: RunFolder, manifest: Manifest, keys: Sequence[TrialKey]) -
     """However the block ends, results.json and the report show the trials saved so far."""
     recorder = Recorder(folder, manifest, keys)
     with events.sent_to(recorder.events, run=recorder.id):
-        log.info("run started", trials=len(keys), done=len(recorder.done))
+        recorder.note("run started", trials=len(keys))
         try:
             yield recorder
         except BaseException:
             # If the disk is full, the first error says so.
             with suppress(StorageError):
-                _finish(folder)
+                recorder.finish()
             raise
-        _finish(folder)
-
-
-def _finish(folder: RunFolder) -> None:
-    run = folder.finish()
-    write_report(run, folder.path / REPORT)
-    log.info("run ended", pending=run.results.pending)
+        recorder.finish()

@@ -2,74 +2,77 @@
 
 import threading
 from collections.abc import Sequence
-from functools import partial
+from functools import cache
 
 import structlog
 
-from orchestrator.episode.environment import IDLING, warn_of_dropped_lines
-from orchestrator.episode.job import Completed
+from orchestrator.episode.environment import dropped_lines
 from orchestrator.pipeline import ground_truth
+from orchestrator.pipeline.effort import effort
 from orchestrator.pipeline.executors.pool import Pool
-from orchestrator.pipeline.executors.protocol import WorkerLostError
 from orchestrator.pipeline.manifest import describe_run
 from orchestrator.pipeline.plan import Plan, Planned
 from orchestrator.pipeline.progress import Progress
-from orchestrator.pipeline.recorder import Recorder, about, recording
-from orchestrator.pipeline.trial import run_in_worker
+from orchestrator.pipeline.recorder import Recorder, recording
+from orchestrator.pipeline.resuming import Stock, take_stock
+from orchestrator.pipeline.spending import Purse, priced
+from orchestrator.pipeline.tries import Tries
 from orchestrator.results.folder import RunFolder
+from orchestrator.results.model import Trial, TrialKey
+from orchestrator.task.variants import variant
 
 log = structlog.get_logger()
 
 
-def execute(plan: Plan, folder: RunFolder, pool: Pool) -> None:
-    plan = plan.with_entries([ground_truth.keep(folder, entry) for entry in plan.entries])
-    pipeline, earlier = plan.source.pipeline, folder.stored.plan()
-    keys = plan.keys(earlier.trials if earlier else ())
-    with recording(folder, describe_run(plan, keys), keys) as recorder:
-        due = [planned for planned in plan.trials if planned.job.key not in recorder.done]
+def execute(plan: Plan, folder: RunFolder, pool: Pool, *, replace: bool = False) -> None:
+    stock = take_stock(plan, folder.stored, replace=replace)
+    pipeline, due = plan.source.pipeline, stock.due
+    for entry in stock.plan.entries:
+        ground_truth.keep(folder, entry)
+    manifest = describe_run(stock.plan, list(stock.entries.values()), stock.others)
+    with recording(folder, manifest, stock.keys) as recorder:
+        earlier = _brought_up_to_date(stock, recorder)
         _warn(due)
+        purse = Purse(pipeline.max_cost, earlier.values())
         # However many trials wait on their models, only so many labs boot at once.
         booting = threading.Semaphore(pool.capacity)
-        total = len(plan.trials)
-        with Progress(total, total - len(due), bar=not pipeline.approval.asks) as progress:
+        efforts = {each.job.key: 0 if each.skip else effort(each.job.task) for each in due}
+        with Progress(efforts, len(plan.trials) - len(due), bar=not pipeline.approval.asks) as progress:
 
             def complete(planned: Planned) -> None:
-                completed = _attempt(planned, recorder, pool, booting)
-                progress.ended(recorder.save(completed, planned.job.task, pipeline))
+                spec, before = planned.contestant.spec, earlier.get(planned.job.key)
+                with purse.room_for(spec) as affordable:
+                    if not affordable:
+                        return
+                    completed = Tries(planned, before, recorder, pool, booting).completed()
+                    trial = recorder.save(completed, planned.job.task, pipeline)
+                    purse.pay(trial, before.spent if before else 0)
+                    purse.watch(trial, spec)
+                progress.ended(trial, purse.spent)
 
             pool.each(complete, due)
+        if purse.stopped:
+            recorder.note_stop(purse.stopped)
 
 
-def _attempt(planned: Planned, recorder: Recorder, pool: Pool, booting: threading.Semaphore) -> Completed:
-    job = planned.job
-    if planned.skip:
-        return Completed(job.blank("skipped", planned.skip))
-    booting.acquire()
-    booted, hear = False, None
-
-    def listen(message: object) -> None:
-        nonlocal booted, hear
-        stage = message.get("stage") if isinstance(message, dict) else None
-        # The first stage comes again if a lost worker's trial is rerun.
-        if hear is None or stage == "assignment":
-            hear = recorder.listen(job.key)
-        idling = isinstance(message, dict) and message.get("event") == IDLING
-        if (idling or stage == "execution") and not booted:
-            booted = True
-            booting.release()
-        hear(message)
-
-    try:
-        return pool.run(partial(run_in_worker, job, planned.contestant), listen, **about(job.key))
-    except WorkerLostError as error:
-        return Completed(job.blank("error", str(error)))
-    finally:
-        if not booted:
-            booting.release()
+def _brought_up_to_date(stock: Stock, recorder: Recorder) -> dict[TrialKey, Trial]:
+    """The trials that have ended, with the prices, metrics and ground truth of now. No model is asked."""
+    specs = {each.spec.name: each.spec for each in stock.plan.contestants}
+    tasks = cache(lambda name, seed: variant(stock.entries[name].task, seed))
+    return {
+        key: recorder.revise(
+            trial,
+            priced(trial, specs[key.agent]) if key.agent in specs else trial,
+            tasks(key.task, key.seed) if key.task in stock.entries else None,
+            stock.plan.source.pipeline,
+        )
+        for key, trial in stock.ended.items()
+    }
 
 
 def _warn(due: Sequence[Planned]) -> None:
     for task, reason in dict.fromkeys((each.job.key.task, each.skip) for each in due if each.skip):
         log.warning(f"skipped: {reason}", task=task)
     for entry in {each.job.key.task: each.job.entry for each in due if not each.skip}.values():
-        warn_of_dropped_lines(entry)
+        for warning in dropped_lines(entry.task):
+            log.warning(warning, task=entry.id)

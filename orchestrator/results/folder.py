@@ -20,7 +20,7 @@ from orchestrator.results.files import (
     write_atomically,
     writing,
 )
-from orchestrator.results.model import Artefacts, Entry, Manifest, Results, Trial, TrialKey
+from orchestrator.results.model import Artefacts, Changes, Entry, Manifest, Results, Trial, TrialKey
 from orchestrator.results.stored import (
     PLAN,
     RESULTS,
@@ -40,18 +40,28 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def refuse_other_content(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, and a run needs a folder. If it is sealed, unseal it first.")
+    with writing(path):
+        names = {entry.name for entry in path.iterdir()} if path.exists() else set()
+    if names - {"lost+found"} and not names & {LOCK, PLAN}:
+        raise InputError(f"{path} holds files that are not a run's: choose a new or empty folder")
+
+
 class RunFolder:
     """Use as a context manager: `plan`, then `begin` and `save` for each trial, then `finish`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, wait: bool = False) -> None:
+        """With `wait`, another writer is waited for."""
         self.path = path
         self.events = path / "events.jsonl"
-        self._refuse_other_content()
+        refuse_other_content(path)
         with writing(path):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = os.open(path / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
             try:
-                self._take_lock()
+                self._take_lock(wait)
                 path.chmod(0o700)
                 self.events.touch(mode=0o600)
             except BaseException:
@@ -72,18 +82,14 @@ class RunFolder:
         """The folder as it is now."""
         return open_run(self.path)
 
-    def plan(
-        self, manifest: Manifest, keys: Iterable[TrialKey], *, partial: bool = False
-    ) -> dict[TrialKey, Trial]:
-        """Say which trials make up the run, and get those that are scored already.
+    def plan(self, manifest: Manifest, keys: Iterable[TrialKey], *, partial: bool = False) -> None:
+        """Say which trials make up the run.
 
-        Errors and skipped trials are not returned, so they run again. A `partial` plan, such as one agent
-        of several, adds to the earlier plan. Trials that leave the plan stay on disk, and may return to it.
+        A `partial` plan adds to the earlier one. Trials that leave the plan stay on disk, and may return.
         """
-        stored, wanted = self.stored, tuple(keys)
-        earlier = stored.plan() or Plan()
+        earlier = self.stored.plan() or Plan()
         kept = earlier.trials if partial else ()
-        slots = {(key.task, key.agent, key.seed, key.repeat): key for key in (*kept, *wanted)}
+        slots = {(key.task, key.agent, key.seed, key.repeat): key for key in (*kept, *keys)}
         present = {key.agent for key in slots.values()}
         agents = {agent.name: agent for agent in earlier.manifest.agents if agent.name in present}
         agents |= {agent.name: agent for agent in manifest.agents}
@@ -95,7 +101,6 @@ class RunFolder:
             }
         )
         self.write(PLAN, to_json(Plan(manifest=manifest, trials=tuple(slots.values()))))
-        return {key: trial for key in wanted if (trial := stored.trial(key)) and trial.status == "scored"}
 
     def begin(self, key: TrialKey) -> Path:
         """Set an earlier attempt aside, and give the path for this one's `TranscriptLog`."""
@@ -115,9 +120,13 @@ class RunFolder:
         if artefacts.transcript:
             lines = (to_json(entry, sparse=True) for entry in artefacts.transcript)
             self.write(f"{directory}/{TRANSCRIPT}", "".join(lines))
+        changes = None if artefacts.changes == Changes() else f"{directory}/changes.json"
+        if changes:
+            self.write(changes, to_json(artefacts.changes, sparse=True))
         stored = TrialFile(
             trial=trial,
             task=self._save_task(artefacts),
+            changes=changes,
             initial=self._save_texts(f"{directory}/initial", artefacts.initial, ".cfg"),
             final=self._save_texts(f"{directory}/final", artefacts.final, ".cfg"),
             logs=self._save_texts(f"{directory}/logs", artefacts.logs, ".log"),
@@ -155,19 +164,9 @@ class RunFolder:
             self.write(file, texts[name])
         return files
 
-    def _refuse_other_content(self) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(
-                f"{self.path} is a file, and a run needs a folder. If it is sealed, unseal it first."
-            )
-        with writing(self.path):
-            names = {entry.name for entry in self.path.iterdir()} if self.path.exists() else set()
-        if names - {"lost+found"} and not names & {LOCK, PLAN}:
-            raise InputError(f"{self.path} holds files that are not a run's: choose a new or empty folder")
-
-    def _take_lock(self) -> None:
+    def _take_lock(self, wait: bool) -> None:
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(self._lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             raise InputError(
                 f"another process is writing to {self.path}: wait for it to end, or choose another folder"

@@ -53,6 +53,7 @@ class Efficiency(Record):
     """In the currency of the pipeline's prices."""
     summariser_prompt_tokens: int | None = None
     summariser_completion_tokens: int | None = None
+    summariser_cost: float | None = None
 
     @property
     def tokens(self) -> int | None:
@@ -125,6 +126,8 @@ class Trial(TrialKey):
     solved: bool | None = None
     scores: Scores | None = None
     efficiency: Efficiency = Efficiency()
+    discarded: tuple[Efficiency, ...] = ()
+    """What the earlier tries used, which ended in error."""
     testcases: tuple[Verdict, ...] = ()
     unsupported: tuple[RefusedLine, ...] = ()
 
@@ -138,6 +141,8 @@ class Trial(TrialKey):
     """Of the task as run, without its ground truth: it shows whether two trials faced the same task."""
     commands: CommandDiff | None = None
     reasoning: Reasoning | None = None
+    diagnosis: str | None = None
+    """A hash of the settings and the solutions that the diagnostic scores come from."""
     claimed_success: bool | None = None
     settled: bool | None = None
     marks: tuple[Mark, ...] = ()
@@ -170,6 +175,13 @@ class Trial(TrialKey):
     def slot(self) -> tuple[str, int, int]:
         """What this trial shares with its counterparts by other agents."""
         return self.task, self.seed, self.repeat
+
+    @property
+    def spent(self) -> float:
+        """What was paid for it, over all its tries."""
+        return sum(
+            (used.cost or 0) + (used.summariser_cost or 0) for used in (self.efficiency, *self.discarded)
+        )
 
     @property
     def damaged(self) -> bool:
@@ -233,10 +245,16 @@ class Manifest(Record):
     pipeline: dict[str, JsonValue] = {}
     machine: dict[str, str] = {}
     rescored_from: str | None = None
+    ancestors: tuple[str, ...] = ()
+    """The ids of all the runs that this one was rescored or merged from."""
     stopped: str | None = None
     """Why the run stopped with trials pending, such as its cap on cost."""
     notes: tuple[str, ...] = ()
     """Warnings that a reader of the results should see."""
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.id, self.rescored_from, *self.ancestors))))
 
 
 class Results(Record):
@@ -277,7 +295,7 @@ class Entry(Record):
     text: str | None = None
     reasoning: str | None = None
     via: str | None = None
-    """How a call came: `socket`, `mcp` or `ssh`."""
+    """How a call came: `socket`, `mcp`, `ssh` or `api`."""
     method: str | None = None
     params: JsonValue = None
     result: JsonValue = None
@@ -289,6 +307,32 @@ class Entry(Record):
     """Whatever else the source recorded."""
 
 
+class Action(Record):
+    """One step of all that an agent did which could change its lab.
+
+    | kind   | does                                                        |
+    | line   | types `text` into a `session`, which it opens on `device`   |
+    | close  | ends the `session`                                          |
+    | file   | stores `text`, a byte to a character, as `name` on `device` |
+    | wait   | lets `seconds` pass                                         |
+    | settle | lets the network converge                                   |
+    """
+
+    kind: str
+    device: str = ""
+    session: int = 0
+    text: str = ""
+    name: str = ""
+    seconds: float = 0
+
+
+class Changes(Record):
+    applied: dict[str, list[str]] = {}
+    """The lines that each device took, such that one `update-cfg` would enter them again."""
+    actions: tuple[Action, ...] | None = None
+    """None in a run from before they were recorded."""
+
+
 class Artefacts(Record):
     """What a trial leaves beside its result. A plain value, so that a remote worker can return it."""
 
@@ -297,5 +341,6 @@ class Artefacts(Record):
     transcript: tuple[Entry, ...] = ()
     initial: dict[str, str] = {}
     final: dict[str, str] = {}
+    changes: Changes = Changes()
     logs: dict[str, str] = {}
     """By name, such as an agent's `stderr`."""

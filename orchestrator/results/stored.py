@@ -11,13 +11,25 @@ from pydantic import BaseModel, Field, JsonValue, RootModel, ValidationError
 
 from orchestrator.errors import InputError
 from orchestrator.results.files import digest, file_name
-from orchestrator.results.model import FORMAT, Artefacts, Entry, Manifest, Record, Results, Trial, TrialKey
+from orchestrator.results.model import (
+    FORMAT,
+    Artefacts,
+    Changes,
+    Entry,
+    Manifest,
+    Record,
+    Results,
+    Trial,
+    TrialKey,
+)
 from orchestrator.task import sealed
 
 PLAN = "run.json"
 RESULTS = "results.json"
 TRIAL = "trial.json"
 TRANSCRIPT = "transcript.jsonl"
+# Where version 0.1.0 kept `Changes.applied`.
+_APPLIED_LOG = "applied-commands"
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -36,6 +48,7 @@ class TrialFile(Record):
     format: Literal[1] = 1
     trial: Trial
     task: str | None = None
+    changes: str | None = None
     initial: dict[str, str] = Field(default_factory=dict)
     final: dict[str, str] = Field(default_factory=dict)
     logs: dict[str, str] = Field(default_factory=dict)
@@ -89,7 +102,8 @@ class StoredRun:
             transcript=self._transcript(f"{trial_directory(key)}/{TRANSCRIPT}"),
             initial=self._texts(stored.initial),
             final=self._texts(stored.final),
-            logs=self._texts(stored.logs),
+            changes=self._changes(stored),
+            logs=self._texts({name: file for name, file in stored.logs.items() if name != _APPLIED_LOG}),
         )
 
     def text(self, name: str) -> str | None:
@@ -104,6 +118,12 @@ class StoredRun:
 
     def _trial_file(self, key: TrialKey) -> TrialFile | None:
         return self._load(f"{trial_directory(key)}/{TRIAL}", TrialFile)
+
+    def _changes(self, stored: TrialFile) -> Changes:
+        if log := stored.logs.get(_APPLIED_LOG):
+            applied = self._load(log, RootModel[dict[str, list[str]]])
+            return Changes(applied=applied.root if applied else {})
+        return (stored.changes and self._load(stored.changes, Changes)) or Changes()
 
     def _texts(self, files: dict[str, str]) -> dict[str, str]:
         return {name: text for name, file in files.items() if (text := self.text(file)) is not None}

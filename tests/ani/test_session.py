@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.limits import HANG_SECONDS, MAX_COMMANDS, MAX_REQUEST_BYTES, Limits
 from orchestrator.ani.operations import OPERATIONS, OVER
+from orchestrator.ani.watch import WatchedTerminal
 from orchestrator.errors import LabError
 from orchestrator.rpc import sockets
 from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
@@ -194,3 +195,26 @@ def test_by_default_only_a_hang_runs_out_of_time(bench):
     now[0] += HANG_SECONDS
     assert "idle" in refused(ani, "get-task").message
     assert ani.stop_reason == "time_limit"
+
+
+def test_the_hook_follows_each_write_whichever_way_it_came(bench):
+    seen = []
+    ani = bench.ani(after_write=lambda: seen.append(ROUTE in bench.lab.running_config("R1")))
+    ani.call("get-topology", {})
+    ani.call("update-cfg", {"device": "H1", "commands": ["hostname X"]})
+    ani.call("update-cfg", {"device": "R1", "commands": ["do show ip route"]})
+    assert seen == []
+    ani.call("update-cfg", {"device": "R1", "commands": [ROUTE, ROUTE]})
+    terminal = WatchedTerminal(ani, "R1")
+    for line in ("show version", "configure terminal", f"no {ROUTE}", "end"):
+        terminal.send(line)
+    assert seen == [True, False]
+
+
+def test_the_clock_of_an_awaited_agent_starts_with_its_first_call(bench):
+    begun = []
+    ani = bench.ani(on_first_turn=lambda: begun.append(ani.clock.seconds))
+    idle = ani.clock.seconds
+    for _ in range(2):
+        ani.call("get-topology", {})
+    assert begun == [idle] and ani.clock.seconds > idle

@@ -40,3 +40,16 @@ def test_the_official_client_solves_a_task_over_each_transport_into_one_run(tmp_
     ]
     assert all(trial.scores.reasoning > 0.5 for trial in trials)
     assert (tmp_path / "run/report.html").exists()
+
+
+def test_a_client_that_only_lists_the_tools_records_nothing(tmp_path):
+    (tmp_path / "task.json").write_text(json.dumps(task()))
+    arguments = ["mcp", "task.json", "--seconds", "60"]
+
+    async def look():
+        server = StdioServerParameters(command=COMMAND, args=arguments, env=dict(os.environ), cwd=tmp_path)
+        async with Client(server) as client:
+            return (await client.list_tools()).tools
+
+    assert "submit" in [tool.name for tool in asyncio.run(look())]
+    assert [path.name for path in tmp_path.iterdir()] == ["task.json"]

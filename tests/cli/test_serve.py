@@ -89,8 +89,17 @@ def test_each_request_of_the_draft_gets_a_reply_of_the_shape_shown(tmp_path):
     assert not ani.exists() and not evaluation.exists()
 
 
-def test_a_signal_ends_it_and_an_unsupported_line_is_a_warning(tmp_path):
-    data = task()
+def test_a_task_that_run_would_skip_is_served_only_unscored(tmp_path):
+    data = task(startup_configs={"R1": "router eigrp 1"})
+    with serving(tmp_path, data=data) as server:
+        assert server.signal(signal.SIGTERM) == 0
+        assert "left out as unsupported: router eigrp 1" in server.stderr.read()
+    done = netconfbench("serve", "task.json", "--socket", "ani", "--out", "run", cwd=tmp_path)
+    assert done.returncode == 2 and "drop_unsupported" in done.stderr
+
+
+def test_a_signal_ends_it_and_a_dropped_line_is_a_warning(tmp_path):
+    data = task(drop_unsupported=True)
     data["startup_configs"]["R1"] += "router eigrp 1\n"
     with serving(tmp_path, "--out", "run", data=data) as server:
         send(tmp_path / "ani", {"method": "update-cfg", "params": {"device": "R1", "commands": [ROUTE]}})

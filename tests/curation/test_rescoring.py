@@ -57,7 +57,7 @@ def test_a_replay_gives_the_same_verdicts(folder):
 
 
 def test_a_replay_that_does_not_give_the_recorded_configs_is_an_error(folder):
-    next(folder.glob("run/trials/*/ospf/*/logs/applied-commands.log")).write_text("{}")
+    next(folder.glob("run/trials/*/ospf/*/changes.json")).write_text("{}")
     trial = again(folder, replay=True).trials[0]
     assert (trial.status, trial.scores) == ("error", None)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from orchestrator.evaluation.interface import serve
+from orchestrator.evaluation.testcases import evaluate
 from orchestrator.rpc.client import Client
 from orchestrator.rpc.messages import INVALID_PARAMS, METHOD_NOT_FOUND, RpcError
 from tests.evaluation.networks import CONFIGS, H2, KINDS, LINKS
@@ -11,7 +12,11 @@ from tests.labs import make_task
 def client(lab, tmp_path):
     reached = {"name": "Reached", "probes": [{"from": "H1", "to": H2}]}
     task = make_task(LINKS, CONFIGS, KINDS, testcases=[reached], guards=[reached])
-    with serve(lab, task, tmp_path / "eval.sock") as server, Client(server.path) as connected:
+
+    def run(testcases):
+        return evaluate(lab, task.model_copy(update={"testcases": testcases}) if testcases else task)
+
+    with serve(lab, task, tmp_path / "eval.sock", run) as server, Client(server.path) as connected:
         yield connected
 
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import yaml
@@ -56,6 +56,21 @@ def task(**changes):
     } | changes
 
 
+def filtered_task():
+    """Its testcase pings R2 through a list that counts the packets. Its guard is a route of R1."""
+    data = task(
+        testcases=[{"name": "R2 is reached", "probes": [{"from": "R1", "to": "192.0.2.2"}]}],
+        guards=[{"name": "R1 stays", "device": "R1", "expected_result": {"prefix": "198.51.100.0/24"}}],
+    )
+    data["startup_configs"]["R1"] += "ip route 198.51.100.0 255.255.255.0 Null0\n"
+    data["startup_configs"]["R2"] += (
+        "ip access-list extended IN\n permit icmp any any\n deny ip any any\n"
+        "interface Gi0/0\n ip access-group IN in\nno router ospf 1\n"
+    )
+    data["startup_configs"]["R1"] += "no router ospf 1\n"
+    return data
+
+
 def scripted(name, *requests, then=""):
     """A `command` agent that sends these (method, params), and then runs some Python."""
     script = f"""
@@ -79,12 +94,12 @@ def write_pipeline(folder, task_data=None, **keys):
     return path
 
 
-def run(path, out, selection=None, pool=None):
+def run(path, out, selection=None, pool=None, replace=False):
     """As `netconfbench run`, in this process."""
     source = load_pipeline(str(path))
     plan = make_plan(source, selection or Selection())
     with pool or open_pool(source.pipeline.executor, source.pipeline.lab) as pool, RunFolder(out) as folder:
-        runner.execute(plan, folder, pool)
+        runner.execute(plan, folder, pool, replace=replace)
         if source.pipeline.harvest:
             harvesting.harvest_run(folder, pool, source.pipeline.lab)
         return folder.stored.results
@@ -148,3 +163,19 @@ def alive(process):
 
 def all_end(processes):
     eventually(lambda: not any(map(alive, processes)), f"the end of {processes}")
+
+
+def named(name, others):
+    found = []
+    for process in set(descendants()) - others:
+        with suppress(psutil.NoSuchProcess):
+            found += [process] * (process.name() == name)
+    return found
+
+
+def kill(name, others):
+    """The first process of that name which this test has started since `others` were listed."""
+    process = named(name, others)[0]
+    doomed = [process, *descendants(process.pid)]
+    process.kill()
+    all_end(doomed)

@@ -16,7 +16,8 @@ from orchestrator.pipeline.executors.local import LocalExecutor
 from orchestrator.pipeline.executors.pool import ATTEMPTS, Pool
 from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
-from orchestrator.pipeline.trial import run_trial
+from orchestrator.episode.episode import Episode
+from orchestrator.episode.record import Stage
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import (
     NOOP,
@@ -27,6 +28,8 @@ from tests.pipeline.support import (
     descendants,
     events,
     eventually,
+    kill,
+    named,
     netconfbench,
     run,
     scripted,
@@ -43,52 +46,40 @@ def stages(*always, among=STAGES):
     return [stage if stage in always else pytest.param(stage, marks=pytest.mark.long) for stage in among]
 
 
-def named(name, others):
-    found = []
-    for process in set(descendants()) - others:
-        with suppress(psutil.NoSuchProcess):
-            found += [process] * (process.name() == name)
-    return found
-
-
-@pytest.mark.parametrize("victim", ["ospfd", "unshare"])
 @pytest.mark.parametrize("stage", stages("execution", "testcases", among=STAGES[2:]))
-def test_a_daemon_or_the_lab_dies(tmp_path, victim, stage):
-    [planned] = make_plan(
-        load_pipeline(str(write_pipeline(tmp_path, agents=[REFERENCE]))), Selection()
-    ).trials
+def test_the_lab_dies(tmp_path, stage):
+    path = write_pipeline(tmp_path, agents=[REFERENCE])
+    [planned] = make_plan(load_pipeline(str(path)), Selection()).trials
     others, lab = set(descendants()), set()
 
-    def strike(event):
-        if event.get("stage") == stage:
+    def strike(message):
+        if message == Stage(stage):
             lab.update(set(descendants()) - others)
-            process = named(victim, others)[0]
-            doomed = [process, *descendants(process.pid)]
-            process.kill()
-            all_end(doomed)
+            kill("unshare", others)
 
     agent = create(planned.contestant.spec, tmp_path, planned.job.entry, 0)
-    with event_log.sent_to(strike):
-        trial = run_trial(planned.job, lambda _, assignment: agent.run(assignment), lambda _: None).trial
-    if stage == "teardown":
-        assert trial.solved
-    else:
+    completed = Episode(planned.job, strike).play(agent.run)
+    trial = completed.trial
+    if stage == "execution":
         assert (trial.status, trial.scores) == ("error", None)
         assert "fault in NetConfBench" not in trial.reason
+    else:
+        assert trial.solved and ROUTE in completed.artefacts.final["R1"]
+        assert [mark.text[:9] for mark in trial.marks] == ["by replay"] * (stage != "teardown")
+        assert [entry.method for entry in completed.artefacts.transcript] == ["update-cfg", "submit"]
     all_end(lab)
 
 
-@pytest.mark.parametrize("victim", ["ospfd", pytest.param("unshare", marks=pytest.mark.long)])
-def test_a_daemon_or_the_lab_dies_while_booting(tmp_path, victim):
+def test_a_trial_whose_lab_dies_while_booting_is_tried_again(tmp_path):
     path = write_pipeline(tmp_path, agents=[REFERENCE], lab={"clock": "real"})
     out = tmp_path / "run"
-    others = set(descendants())
     with started("run", path, "--out", out, scratch=tmp_path / "tmp", **QUIET) as orchestrator:
+        others = set(descendants()) - set(descendants(orchestrator.pid))
         eventually(lambda: named("ospfd", others), "a routing daemon")
-        named(victim, others)[0].kill()
-        assert orchestrator.wait(120) == 1
+        kill("unshare", others)
+        assert orchestrator.wait(240) == 0
     [trial] = open_run(out).results.trials
-    assert (trial.status, trial.scores, list(trial.stages)[-1]) == ("error", None, "setup")
+    assert trial.solved and [mark.text[:14] for mark in trial.marks] == ["from the start"]
 
 
 class Assassin(LocalExecutor):
@@ -101,7 +92,7 @@ class Assassin(LocalExecutor):
     def run(self, work, emit):
         def hear(message):
             emit(message)
-            if isinstance(message, dict) and message.get("stage") == self.stage and self.times:
+            if message == Stage(self.stage) and self.times:
                 self.times -= 1
                 self.doomed += descendants(self._supervisor.pid)
                 psutil.Process(self._supervisor.pid).children()[0].kill()

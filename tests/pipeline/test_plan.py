@@ -37,35 +37,12 @@ def test_the_longest_task_starts_first_but_results_keep_the_pipelines_order(plan
     outage = [{**task()["testcases"][0], "name": "Cut", "links_down": ["R1 Gi0/0"]}]
     made = plan(tasks=["static.json", task(task_name="long", guards=outage)])
     assert [each.job.key.task for each in made.trials] == ["long", "long", "static", "static"]
-    assert [key.task for key in made.keys(())] == ["static", "static", "long", "long"]
+    assert [task for task, *_ in made.slots()] == ["static", "static", "long", "long"]
 
 
 def test_the_command_line_selects(plan):
     chosen = plan(selection=Selection(["sta*"], ["noop"]), tasks=["static.json", task(task_name="inline")])
     assert [(p.job.key.task, p.job.key.agent) for p in chosen.trials] == [("static", "noop")]
-
-
-def test_trials_outside_a_selection_stay_only_while_the_pipeline_would_still_run_them(plan):
-    tasks = ["static.json", task(task_name="inline")]
-    earlier = plan(tasks=tasks).keys([])
-
-    def staying(*changed_task, **changes):
-        now = plan(
-            *changed_task, selection=Selection(["inline"], ["reference"]), **{"tasks": tasks} | changes
-        )
-        return [f"{key.task} {key.agent}" for key in now.keys(earlier) if key in earlier]
-
-    assert staying() == ["static reference", "static noop", "inline reference", "inline noop"]
-    assert staying(task(intents=["Another."])) == ["inline reference", "inline noop"]
-    assert staying(agents=[REFERENCE | {"solution": "model-0001"}, NOOP]) == ["static noop", "inline noop"]
-    assert staying(agents=[REFERENCE]) == ["static reference", "inline reference"]
-    assert staying(limits={"steps": 3}) == []
-
-
-def test_resuming_without_the_model_keeps_the_models_trials(plan):
-    react = {"name": "react", "kind": "react"}
-    earlier = plan(agents=[NOOP, react | {"model": MODEL}]).keys([])
-    assert plan(agents=[NOOP, react | {"model": {"name": ""}}]).keys(earlier) == earlier
 
 
 @pytest.mark.parametrize(
@@ -113,6 +90,62 @@ def test_a_task_with_an_unsupported_line_is_skipped_unless_it_says_to_drop_it(pl
 )
 def test_the_fingerprint_follows_task_agent_and_settings(plan, change):
     assert not set(marks(plan())) & set(marks(plan(**change)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"metrics": ["testcase"]},
+        {"limits": {"steps": 50}},
+        {"task_data": task(difficulty="hard", category="other")},
+        {"task_data": task(ground_truth_configs=[])},
+    ],
+)
+def test_the_fingerprint_ignores_what_changes_no_outcome(plan, change):
+    assert marks(plan(agents=[NOOP])) == marks(plan(agents=[NOOP], **change))
+
+
+def test_the_reference_is_known_by_the_solution_that_it_replays(plan):
+    other = [{"solution_id": "model-0001", "configs": {"R1": ["ip route 0.0.0.0 0.0.0.0 192.0.2.2"]}}]
+    assert marks(plan(agents=[REFERENCE])) != marks(plan(task(ground_truth_configs=other), agents=[REFERENCE]))
+
+
+def test_a_new_key_is_no_new_agent_but_another_setting_is(plan):
+    def mark(**env):
+        return marks(plan(agents=[{"name": "a", "kind": "command", "command": ["true"], "env": env}]))
+
+    assert mark(API_KEY="a", MAX_TOKENS="1") == mark(API_KEY="b", MAX_TOKENS="1")
+    assert mark(API_KEY="a", MAX_TOKENS="1") != mark(API_KEY="a", MAX_TOKENS="2")
+
+
+def test_models_are_crossed_with_styles(plan, monkeypatch):
+    monkeypatch.delenv("UNSET", raising=False)
+    warm = MODEL | {"label": "warm", "params": {"temperature": 1}}
+    absent = {"name": "${UNSET:-}", "base_url": "${UNSET}"}
+    styles = ["single-turn", {"name": "text", "kind": "react", "tools": "text"}]
+    made = plan(agents=[NOOP, {"models": [MODEL, warm, absent], "styles": styles}])
+    agents = {agent.name: agent for agent in describe_run(made, []).agents}
+    assert list(agents) == ["noop", "single-turn-m", "text-m", "single-turn-warm", "text-warm"]
+    assert [each.job.key.agent for each in made.trials] == list(agents)
+    settings = agents["text-warm"].settings
+    assert (settings["tools"], settings["model"]["params"]) == ("text", {"temperature": 1})
+    assert "tools" not in agents["single-turn-warm"].settings
+    assert made.notes[0].startswith("skipped single-turn-model3, text-model3")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"models": [MODEL, MODEL], "styles": "react"}, "'react-m' is there twice; give a model a `label`"),
+        ({"models": [MODEL], "styles": ["react", "raect"]}, r"agents\[0\].styles\[1\].*raect"),
+        ({"models": [MODEL], "styles": [{"kind": "react", "tool": 1}]}, "did you mean 'tools'"),
+        ({"models": [MODEL], "styles": [{"kind": "react", "model": MODEL}]}, "takes its model from"),
+        ({"models": [MODEL]}, "'styles' is missing"),
+    ],
+)
+def test_a_bad_crossing_is_refused(plan, entry, message):
+    with pytest.raises(InputError, match=message):
+        plan(agents=[entry])
 
 
 def test_the_fingerprint_ignores_how_the_run_is_carried_out(plan):

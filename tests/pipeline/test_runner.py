@@ -4,6 +4,7 @@ import stat
 
 import pytest
 
+from orchestrator.errors import InputError
 from orchestrator.pipeline.plan import Selection
 from orchestrator.results.files import StorageError
 from orchestrator.results.folder import RunFolder
@@ -52,6 +53,7 @@ def test_results_have_the_published_shape(first):
     )
     assert reference["scores"] == {
         "testcase": 1,
+        "safe": 1,
         "command": 1,
         "precision": 1,
         "recall": 1,
@@ -102,10 +104,54 @@ def test_an_error_is_retried_and_a_selection_keeps_the_rest(first, out):
     assert verdicts(again) == verdicts(open_run(first).results)
 
 
-def test_the_trials_of_an_edited_task_are_not_used_again(first, out):
-    edited = task(testcases=[{"name": "link", "device": "R1", "expected_result": {"prefix": "192.0.2.0/30"}}])
-    again = run(write_pipeline(out.parent, edited, agents=[NOOP]), out)
-    assert [(trial.agent, trial.solved) for trial in again.trials] == [("noop", True)]
+def test_another_pipeline_adds_to_the_folder(first, out):
+    other = write_pipeline(out.parent, tasks=[task(task_name="other")], agents=[NOOP | {"name": "late"}])
+    again = run(other, out)
+    assert ran_since(out, first) == ["late"]
+    assert again.trials[1:] == open_run(first).results.trials
+    assert [agent.name for agent in again.manifest.agents] == ["reference", "noop", "crasher", "late"]
+    assert len(json.loads((out / "results.json").read_text())["trials"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"task_data": task(intents=["Another."])}, "3 made before the task 'static' was edited"),
+        ({"limits": {"steps": 3}}, "3 made with another `lab`, `limits`"),
+        ({"agents": [REFERENCE | {"name": "noop"}]}, "1 made before the .* agent 'noop' changed"),
+    ],
+)
+def test_trials_that_would_not_compare_are_neither_dropped_nor_mixed(first, out, change, why):
+    with pytest.raises(InputError, match=why):
+        run(write_pipeline(out.parent, **{"agents": [NOOP]} | change), out)
+    files = [path.relative_to(first) for path in first.rglob("*") if path.is_file()]
+    assert [name for name in files if (first / name).read_bytes() != (out / name).read_bytes()] == []
+
+
+def test_replaced_trials_leave_and_return_with_their_settings(first, out):
+    again = run(write_pipeline(out.parent, agents=[REFERENCE | {"name": "noop"}]), out, replace=True)
+    assert {trial.agent: trial.solved for trial in again.trials} == dict.fromkeys(
+        ["noop", "reference", "crasher"], True
+    )
+    back = run(write_pipeline(out.parent, agents=AGENTS), out, replace=True)
+    assert (back.trials, ran_since(out, first)) == (open_run(first).results.trials, ["noop"])
+
+
+def test_new_metrics_or_solutions_are_scored_with_no_new_trial(first, out):
+    other = [{"solution_id": "other", "configs": {"R2": ["ip route 0.0.0.0 0.0.0.0 192.0.2.1"]}}]
+    edited = task(ground_truth_configs=other, difficulty="hard")
+    assert open_run(out).results.trials[2].scores.command == 1
+    crasher = run(write_pipeline(out.parent, edited, agents=AGENTS[2:]), out).trials[0]
+    assert (crasher.scores.command, crasher.commands.solution, crasher.difficulty) == (0, "other", "hard")
+    crasher = run(write_pipeline(out.parent, edited, agents=AGENTS[2:], metrics=["testcase"]), out).trials[0]
+    assert (crasher.scores.command, crasher.scores.safe, ran_since(out, first)) == (None, 1, [])
+    assert open_run(out).artefacts(crasher).changes == open_run(first).artefacts(crasher).changes
+
+
+def test_trials_that_only_results_json_speaks_for_do_not_run_again(first, out):
+    shutil.rmtree(out / "trials")
+    assert run(write_pipeline(out.parent, agents=AGENTS), out).trials == open_run(first).results.trials
+    assert ran_since(out, first) == []
 
 
 def test_a_skipped_trial_has_a_reason_and_no_score(tmp_path):

@@ -51,16 +51,15 @@ def test_results_json_keeps_the_public_shape(tmp_path):
     assert (error["status"], error["scores"]) == ("error", None)
 
 
-def test_resuming_reuses_only_scored_trials_of_the_same_fingerprint(tmp_path):
+def test_a_trial_that_leaves_the_plan_stays_on_disk(tmp_path):
     kept, error, edited = trial("a"), trial("b", score="error"), trial("c", fingerprint="old")
     store(tmp_path, [(done, None) for done in (kept, error, edited)])
     with RunFolder(tmp_path) as folder:
-        assert folder.plan(MANIFEST, [kept.key, error.key, trial("c", fingerprint="new").key]) == {
-            kept.key: kept
-        }
+        folder.plan(MANIFEST, [kept.key, error.key, trial("c", fingerprint="new").key])
         results = folder.finish().results
         assert (results.trials, results.pending, results.manifest.finished) == ((kept, error), 1, None)
-        assert folder.plan(MANIFEST, [edited.key]) == {edited.key: edited}
+        folder.plan(MANIFEST, [edited.key])
+        assert folder.finish().results.trials == (edited,)
 
 
 def test_a_partial_plan_adds_to_the_run(tmp_path):
@@ -134,10 +133,10 @@ from tests.results.sample import MANIFEST, outcome
 
 path, outcomes = Path(sys.argv[1]), [outcome(n, "weak", 2) for n in range(30)]
 with RunFolder(path) as folder:
-    finished = folder.plan(MANIFEST, [done.key for done, _ in outcomes])
+    folder.plan(MANIFEST, [done.key for done, _ in outcomes])
     try:
         for done, artefacts in outcomes:
-            if done.key not in finished:
+            if not folder.stored.trial(done.key):
                 folder.begin(done.key)
                 folder.save(done, artefacts)
                 print("saved", flush=True)
