@@ -245,9 +245,9 @@ def tools() -> list[dict[str, Any]]:
 
 def prompts(task: Task, *, steps: int | None = None) -> dict[str, str]:
     """The `system` and `user` prompts that the built-in `react` agent gets."""
-    from orchestrator.agents.builtin.opening import opening
+    from orchestrator.agents.builtin.prompts import opening
 
-    limits = validate({"steps": task.steps if steps is None else steps}, Limits, "prompts")
+    limits = validate({"steps": task.steps if steps is None else steps, "tokens": None}, Limits, "prompts")
     return opening(Briefing.of(variant(task._entry.task, task.seed)).told(limits))
 
 

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from orchestrator import api
-from tests.pipeline.support import ROUTE, all_end, descendants, filtered_task, kill, named, task
 from orchestrator.results.stored import open_run
+from tests.pipeline.support import ROUTE, all_end, descendants, filtered_task, named, task
 from tests.support import ROOT
 
 
@@ -61,7 +61,10 @@ def test_a_score_leaves_no_trace_and_a_broken_guard_costs_the_reward():
 def test_dropped_startup_lines_are_named():
     data = task(startup_configs={"R1": "interface Gi0/0\n ip adress 1\n bandwidth 12000000\n"})
     with pytest.warns(UserWarning) as warned, api.open_lab(api.load_task(data)):
-        assert [str(each.message).rpartition(": ")[2] for each in warned] == ["ip adress 1", "bandwidth 12000000"]
+        assert [str(each.message).rpartition(": ")[2] for each in warned] == [
+            "ip adress 1",
+            "bandwidth 12000000",
+        ]
 
 
 def test_a_harness_gets_the_tools_the_prompts_and_every_score():
@@ -87,7 +90,12 @@ def test_episodes_side_by_side_are_recorded_into_one_run(tmp_path):
                 raise fault
 
     async def together():
-        attempts = [attempt([ROUTE]), attempt(["hostname X"]), attempt([]), attempt([ROUTE], KeyError("mine"))]
+        attempts = [
+            attempt([ROUTE]),
+            attempt(["hostname X"]),
+            attempt([]),
+            attempt([ROUTE], KeyError("mine")),
+        ]
         return await asyncio.gather(*attempts, return_exceptions=True)
 
     assert [type(each) for each in asyncio.run(together())] == [type(None)] * 3 + [KeyError]

@@ -1,7 +1,7 @@
 """What a plan makes of the trials that a folder holds. A scored one never leaves the results unasked."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,6 +9,7 @@ from orchestrator.errors import InputError
 from orchestrator.pipeline import ground_truth
 from orchestrator.pipeline.fingerprint import Fingerprint, fingerprint
 from orchestrator.pipeline.plan import Plan, Planned, mark_of, slot_of
+from orchestrator.pipeline.spending import cost_of
 from orchestrator.results.model import Trial, TrialKey
 from orchestrator.results.stored import StoredRun
 from orchestrator.task.catalog import Entry
@@ -51,7 +52,7 @@ def take_stock(plan: Plan, run: StoredRun | None, *, replace: bool = False) -> S
     for name in {key.task for key in held} - set(entries):
         if entry := ground_truth.find(run, name):
             entries[name] = entry
-    changes = _changes(plan, entries, held)
+    changes = _limited_otherwise(plan, ended.values()) | _changes(plan, entries, held)
     replaced = tuple(ended[key] for key in changes if key in ended and ended[key].scores)
     if run and replaced and not replace:
         raise InputError(_refusal(run, Counter(changes[trial.key] for trial in replaced)))
@@ -66,6 +67,7 @@ def take_stock(plan: Plan, run: StoredRun | None, *, replace: bool = False) -> S
     keys = (*asked, *(trial.key for trial in others))
     # A trial that was replaced is still on disk, and returns with its settings.
     found = {key: trial for key in keys if (trial := ended.get(key) or (run and run.trial(key)))}
+    found = {key: trial for key, trial in found.items() if key not in changes}
     tasks = {key.task: entries[key.task] for key in keys if key.task in entries}
     return Stock(plan, keys, tasks, found, len(others), replaced)
 
@@ -94,6 +96,19 @@ def _changes(plan: Plan, entries: Mapping[str, Entry], held: tuple[TrialKey, ...
                 "agent": f"made before the settings or files of the agent {key.agent!r} changed",
             }[part]
     return changes
+
+
+def _limited_otherwise(plan: Plan, trials: Iterable[Trial]) -> dict[TrialKey, str]:
+    """A price changes an outcome only where a trial reaches `limits.cost`, at the old price or the new."""
+    specs, limit = {each.spec.name: each.spec for each in plan.contestants}, plan.source.pipeline.limits.cost
+    return {
+        trial.key: f"of the agent {trial.agent!r} that would meet `limits.cost` elsewhere at the new prices"
+        for trial in trials
+        if limit is not None
+        and trial.agent in specs
+        and (cost := cost_of(trial.efficiency, specs[trial.agent])) != trial.efficiency.cost
+        and max(cost or 0, trial.efficiency.cost or 0) >= limit
+    }
 
 
 def _refusal(run: StoredRun, causes: Counter[str]) -> str:

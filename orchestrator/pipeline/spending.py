@@ -83,9 +83,7 @@ class Purse:
         """A cap that cannot be measured is not kept."""
         used = trial.efficiency
         if self._cap is not None and models_of(spec) and used.rounds and used.cost is None:
-            self.stopped = (
-                f"the endpoint of {spec.name!r} counts no tokens, so no cap can be kept"
-            )
+            self.stopped = f"the endpoint of {spec.name!r} counts no tokens, so no cap can be kept"
 
     def _hold(self, agent: str, cap: float) -> float | None:
         with self._changed:

@@ -51,6 +51,6 @@ def _in_agent_without_model(pipeline: Any, place: Place) -> bool:
         return False
     agent = pipeline["agents"][place[1]]
     model = agent.get("model") if isinstance(agent, dict) else None
-    if place[2] == "models":
-        model = agent["models"][place[3]] if isinstance(agent["models"], list) else agent["models"]
+    if place[2] == "models" and len(place) > 4:
+        model = agent["models"][place[3]]
     return isinstance(model, dict) and model.get("name") == ""

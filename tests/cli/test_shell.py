@@ -31,6 +31,8 @@ def test_it_warns_of_dropped_lines_and_a_score_leaves_no_trace(tmp_path):
     data = filtered_task()
     data["startup_configs"]["R1"] += "interface Gi0/0\n ip adress 1\n"
     (tmp_path / "task.json").write_text(json.dumps(data))
-    done = CliRunner().invoke(command, [str(tmp_path / "task.json"), "R2"], input=":score\nshow access-lists\n")
+    done = CliRunner().invoke(
+        command, [str(tmp_path / "task.json"), "R2"], input=":score\nshow access-lists\n"
+    )
     assert "ip adress 1" in done.stderr
     assert "permit icmp any any" in done.stdout and "match" not in done.stdout

@@ -93,6 +93,11 @@ def test_harvesting_changes_the_task_but_not_the_run(folder):
         assert run(path, folder / "run").trials == before
         assert solutions() == ["model-authored", "harvested-from-validated-run"]
 
-    assert again(folder, metrics=["command"]).trials[0].scores.command == 0
-    shutil.rmtree(folder / "again")
-    assert again(folder, metrics=["command"], current_tasks=True).trials[0].scores.command == 1
+    def command_score(run_folder):
+        out = run_folder.with_name(f"{run_folder.name}-again")
+        options = Options(metrics=["command"], current_tasks=True)
+        return rescore(open_run(run_folder), out, options).trials[0].scores.command
+
+    assert [command_score(folder / name) for name in ("run", "run-again", "run-again-again")] == [0, 0, 0]
+    run(path, folder / "later")
+    assert command_score(folder / "later") == 1

@@ -79,7 +79,9 @@ def test_the_copy_has_what_came_by_every_way_in(tmp_path):
             (second, "sh av 64000"),
         ]:
             assert terminal.send(line).error is None
-        ani.call("update-cfg", {"device": "R2", "commands": ["username a secret b", "nonsense", "hostname Z"]})
+        ani.call(
+            "update-cfg", {"device": "R2", "commands": ["username a secret b", "nonsense", "hostname Z"]}
+        )
         ani.call("wait", {"seconds": 1})
         copy = episode.preview()
         assert copy.evaluation.solved and "shape average 64000" in copy.final["R1"]

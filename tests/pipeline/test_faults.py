@@ -5,19 +5,17 @@ import random
 import signal
 import time
 from collections import Counter
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from orchestrator.agents.create import create
-from orchestrator.episode import events as event_log
+from orchestrator.episode.episode import Episode
+from orchestrator.episode.record import Stage
 from orchestrator.pipeline.executors.local import LocalExecutor
 from orchestrator.pipeline.executors.pool import ATTEMPTS, Pool
 from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
-from orchestrator.episode.episode import Episode
-from orchestrator.episode.record import Stage
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import (
     NOOP,

@@ -96,7 +96,7 @@ def test_the_fingerprint_follows_task_agent_and_settings(plan, change):
     "change",
     [
         {"metrics": ["testcase"]},
-        {"limits": {"steps": 50}},
+        {"limits": {"steps": 100}},
         {"task_data": task(difficulty="hard", category="other")},
         {"task_data": task(ground_truth_configs=[])},
     ],
@@ -107,7 +107,9 @@ def test_the_fingerprint_ignores_what_changes_no_outcome(plan, change):
 
 def test_the_reference_is_known_by_the_solution_that_it_replays(plan):
     other = [{"solution_id": "model-0001", "configs": {"R1": ["ip route 0.0.0.0 0.0.0.0 192.0.2.2"]}}]
-    assert marks(plan(agents=[REFERENCE])) != marks(plan(task(ground_truth_configs=other), agents=[REFERENCE]))
+    assert marks(plan(agents=[REFERENCE])) != marks(
+        plan(task(ground_truth_configs=other), agents=[REFERENCE])
+    )
 
 
 def test_a_new_key_is_no_new_agent_but_another_setting_is(plan):

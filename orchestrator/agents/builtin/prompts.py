@@ -34,12 +34,18 @@ def load(spec: BuiltInSpec, folder: Path) -> dict[str, str]:
     return {name: _read(name, path) for name, path in paths.items()}
 
 
-def for_program(task: Mapping[str, Any], *, mcp: bool) -> str:
-    """What `react` is told, in one text for an agent that brings its own system prompt."""
+def opening(task: Mapping[str, Any]) -> dict[str, str]:
+    """The `system` and `user` prompts of `react`, for other agents. `task` is as `get-task` gives it."""
     names: tuple[PromptName, ...] = ("react", "task")
     templates = {str(name): _read(name, _OURS / f"{name}.md") for name in names}
     values = {**task, "kind": "program", "knowledge": False, "topology": None, "manual": ""}
     system, first = (render(templates, name, values) for name in names)
+    return {"system": system, "user": first}
+
+
+def for_program(task: Mapping[str, Any], *, mcp: bool) -> str:
+    """In one text, for an agent that brings its own system prompt."""
+    system, first = opening(task).values()
     way = ["You reach the network through the tools of the MCP server `netconfbench`."] if mcp else []
     return "\n\n".join([system, *way, first])
 
