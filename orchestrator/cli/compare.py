@@ -31,7 +31,7 @@ def command(runs: tuple[str, ...], agents: tuple[str, ...], metric: str, as_json
     of them if none do. RUN:AGENT picks one agent of a run.
     """
     from orchestrator.results.compare import compare, pairs
-    from orchestrator.results.summary import summarise_comparison
+    from orchestrator.results.summary_comparison import summarise_comparison
     from orchestrator.results.table import print_summary
     from orchestrator.results.text import metric_name
 

@@ -67,7 +67,8 @@ def command(
     RUN is a run folder, a sealed one, or a results.json. With no option, this prints the tables and writes
     a run folder's report.html afresh.
     """
-    from orchestrator.results import gate, report, stored, summary, table
+    from orchestrator.results import gate, report, stored, table
+    from orchestrator.results.summary_failures import summarise_failures
 
     if out and not (form := form or _SUFFIXES.get(out.suffix.lower())):
         raise InputError(f"the ending of {out} names no form: add --format")
@@ -79,7 +80,7 @@ def command(
     if form:
         _deliver(_export(opened, form, out, rank_by, solved_only), out)
     elif why:
-        table.print_summary(summary.summarise_failures(opened.results, why))
+        table.print_summary(summarise_failures(opened.results, why))
     else:
         table.print_table(opened.results, rank_by)
         if run.is_dir():

@@ -3,19 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
-from orchestrator.errors import InputError
 from orchestrator.results import notices
-from orchestrator.results.compare import Comparison, Difference
-from orchestrator.results.failures import Cause, causes
+from orchestrator.results.failures import causes
 from orchestrator.results.leaderboard import Leaderboard, Standing, leaderboard, refusals
 from orchestrator.results.model import Results, Trial
-from orchestrator.results.statistics import EFFORTS, METRICS, Figure, figure, grouped
+from orchestrator.results.statistics import METRICS, Figure, figure, grouped
 from orchestrator.results.text import (
     ABSENT,
-    count,
-    metric_name,
     money,
     number,
     plain,
@@ -63,72 +58,6 @@ def summarise(results: Results, board: Leaderboard | None = None) -> Summary:
     ]
     shown = [table for table in tables if table.rows and len(table.header) > 1]
     return Summary(shown, notices.context(results, board), notices.warnings(results, board))
-
-
-def summarise_comparison(comparison: Comparison) -> Summary:
-    metric, found = comparison.metric, comparison.differences
-    effort = metric in EFFORTS
-    form = {"cost": ",.4f", "tokens": ",.0f"}.get(metric, ",.2f")
-    size = (lambda value: number(value, form)) if effort else score
-
-    def span(low: float | None, high: float | None) -> str:
-        return ABSENT if low is None else f"{low:+{form}} to {high:+{form}}"
-
-    def verdict(pair: Difference) -> str:
-        ahead = "A" if (pair.difference > 0) != effort else "B"
-        return f"yes, {ahead} {'uses less' if effort else 'is better'}" if pair.distinguishable else "no"
-
-    columns: dict[str, Callable[[Difference], str]] = {
-        "A": lambda d: d.first,
-        "B": lambda d: d.second,
-        "Distinguishable": verdict,
-        "A - B": lambda d: f"{d.difference:+{form}}",
-        "95% interval": lambda d: span(d.low, d.high),
-        "p": lambda d: "<0.001" if d.p < 0.001 else f"{d.p:.3f}",
-        "Mean A": lambda d: size(d.first_mean),
-        "Mean B": lambda d: size(d.second_mean),
-        "More-same-less" if effort else "Won-tied-lost": lambda d: (
-            f"{d.wins}-{d.tasks - d.wins - d.losses}-{d.losses}"
-        ),
-    }
-    context = [
-        "Paired on the trials that both have scored, and clustered by task. "
-        "p is adjusted for the number of pairs (Holm); under 0.05, the two are distinguishable. "
-        "That takes at least six tasks on which they differ.",
-        notices.limits(comparison.limits),
-    ]
-    if any(pair.allowed for pair in found):
-        columns["Errors allow"] = lambda d: span(*d.allowed) if d.allowed else ABSENT
-        context.append("A pair with errors is distinguishable only if it stays so however they turn out.")
-    rows = [[cell(pair) for cell in columns.values()] for pair in found]
-    what = priced("cost", comparison.currency) if metric == "cost" else metric_name(metric)
-    return Summary(
-        [Table(f"Differences in the {what}", list(columns), rows, 2)], context, comparison.warnings
-    )
-
-
-def summarise_failures(results: Results, agent: str) -> Summary:
-    trials = [trial for trial in results.trials if trial.agent == agent]
-    if not trials:
-        known = ", ".join(sorted({repr(trial.agent) for trial in results.trials})) or "none"
-        raise InputError(f"the run has no agent named {agent!r}; its agents are: {known}")
-    tables = [
-        Table(title, ["What", "In", "Trials"], [row for cause in found for row in _cause_rows(cause)], 3)
-        for title, found in causes(trials).items()
-    ]
-    scored = [trial for trial in trials if trial.scores]
-    unsolved = sum(not trial.solved for trial in scored)
-    return Summary(
-        tables, [f"{agent} left {unsolved:,} of {count(len(scored), 'scored trial')} unsolved."], []
-    )
-
-
-def _cause_rows(cause: Cause) -> list[list[str]]:
-    keys = (
-        {key: getattr(trial, key) for key in ("task", "agent", "seed", "repeat")} for trial in cause.trials
-    )
-    first, *rest = (f"report.html#trial?{urlencode(key, safe='/')}" for key in keys)
-    return [[cause.text, str(len(cause.trials)), first], *(["", "", address] for address in rest)]
 
 
 def _per_agent(title: str, standings: Sequence[Standing], columns: Columns) -> Table:

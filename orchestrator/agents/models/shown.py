@@ -32,7 +32,7 @@ class Shown:
         """In the shape of `results.model.Request`. None once too much has been stored."""
         if self._characters > MOST_CHARACTERS:
             return None
-        tools, messages = list(map(_tool, _objects(request.get("tools")))), _messages(request)
+        tools, messages = _tools(request.get("tools")), _messages(request)
         found: Json = {"conversation": len(self._conversations), "tools": tools, "messages": messages}
         for number, earlier in reversed(list(enumerate(self._conversations))):
             if earlier.tools == tools and earlier.messages == messages[: len(earlier.messages)]:
@@ -47,6 +47,11 @@ class Shown:
 
 def _objects(value: Any) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _tools(given: Any) -> list[Json]:
+    """Chat Completions has no namespaces, so their tools stand with the rest."""
+    return [_tool(each) for tool in _objects(given) for each in _objects(tool.get("tools")) or [tool]]
 
 
 def _tool(tool: Json) -> Json:

@@ -74,6 +74,12 @@ def test_a_side_request_is_a_conversation_of_its_own_and_nothing_is_stored_twice
     assert [step.message for step in document.subagent_trajectories[0].steps] == ["x", "1"]
 
 
+def test_a_namespace_gives_its_tools():
+    function = {"name": "submit", "description": "Finish.", "parameters": {}}
+    request = {"input": "Go.", "tools": [{"type": "namespace", "tools": [{"type": "function", **function}]}]}
+    assert shown.Shown().add(request)["tools"] == [{"type": "function", "function": function}]
+
+
 def test_a_flood_of_requests_is_cut(monkeypatch):
     monkeypatch.setattr(shown, "MOST_CHARACTERS", 10)
     assert [entry.request is None for entry in replies("a", "b")] == [False, True]
