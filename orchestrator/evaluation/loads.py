@@ -7,7 +7,7 @@ measurement longer, and not different.
 import statistics
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import reduce
@@ -15,9 +15,10 @@ from functools import reduce
 from orchestrator.errors import LabError
 from orchestrator.evaluation.bench import Bench, new_token
 from orchestrator.evaluation.outcome import Outcome
+from orchestrator.evaluation.packet import Packet
 from orchestrator.evaluation.stalls import Spell, between_stalls
 from orchestrator.router.traffic.watching import Arrival, Crossing
-from orchestrator.task.probe import Flow, Load, Range, dscp_name
+from orchestrator.task.probe import Load, Pace, Range, dscp_name
 
 _STEADY_SECONDS = 0.8
 _ENOUGH_SECONDS = 0.6
@@ -25,6 +26,18 @@ _MOST_SECONDS = 10
 _TRIES = 4
 _POLL_SECONDS = 0.04
 _DRAINED_SECONDS = 0.15
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A flow, whose rate is divided equally among these kinds of packet."""
+
+    title: str
+    pace: Pace
+    packets: Sequence[Packet]
+
+    def __str__(self) -> str:
+        return f"{self.title} at {self.pace.offered_kbps:g} kbit/s"
 
 
 @dataclass(frozen=True)
@@ -36,24 +49,31 @@ class _Measured:
 
 
 def run_load(bench: Bench, load: Load) -> list[Outcome]:
+    offers = [Offer(str(flow), flow, [bench.packet(flow)]) for flow in load.flows]
+    return run_offers(bench, offers, load.total_kbps)
+
+
+def run_offers(
+    bench: Bench, offers: Sequence[Offer], total_kbps: Range | None, *, mute: bool = False
+) -> list[Outcome]:
+    """If `mute`, receivers answer no pings."""
     # A sender makes up for its own stalls, but cannot see those of a link.
     seconds = _STEADY_SECONDS * (2 if bench.is_relayed else 1)
     for attempt in range(1, _TRIES + 1):
-        if measured := _measure(bench, load.flows, seconds * attempt):
+        if measured := _measure(bench, offers, seconds * attempt, mute):
             total = sum(each.kbps for each in measured)
-            outcomes = [_judge(flow, each, total) for flow, each in zip(load.flows, measured, strict=True)]
-            return [outcome for outcome in (*outcomes, _judge_total(load, total)) if outcome]
+            outcomes = [_judge(offer, each, total) for offer, each in zip(offers, measured, strict=True)]
+            return [outcome for outcome in (*outcomes, _judge_total(offers, total_kbps, total)) if outcome]
     raise LabError("the machine is too busy to send a flow steadily; run fewer trials at a time")
 
 
 class _Recording:
     """What the receivers take in, and when they may have missed some of it."""
 
-    def __init__(self, bench: Bench, flows: dict[str, Flow]) -> None:
-        self._bench, self._flows = bench, flows
-        self._receivers = {token: bench.receivers(flow) for token, flow in flows.items()}
-        self._last = {node: (0, 0.0) for nodes in self._receivers.values() for node in nodes}
-        self.arrivals: dict[str, list[Arrival]] = {token: [] for token in flows}
+    def __init__(self, bench: Bench, packets: Mapping[str, Packet]) -> None:
+        self._bench, self._packets = bench, packets
+        self._last = {node: (0, 0.0) for packet in packets.values() for node in packet.receivers}
+        self.arrivals: dict[str, list[Arrival]] = {token: [] for token in packets}
         self.gaps: list[Spell] = []
 
     def poll(self) -> bool:
@@ -62,9 +82,9 @@ class _Recording:
         for node, (overflows, then) in self._last.items():
             collected = self._bench.call(node, "collect")
             for arrival in map(Arrival._make, collected["arrivals"]):
-                if node in self._receivers.get(arrival.token, ()):
+                if (packet := self._packets.get(arrival.token)) and node in packet.receivers:
                     fresh = True
-                    if arrival.port == self._flows[arrival.token].arrival_port:
+                    if packet.arrival_port in (None, arrival.port):
                         self.arrivals[arrival.token].append(arrival)
             if collected["overflows"] > overflows:
                 self.gaps.append((then, collected["now"]))
@@ -88,21 +108,22 @@ class _Recording:
         return reduce(_overlap, around, [(0.0, float("inf"))])
 
 
-def _measure(bench: Bench, load: Sequence[Flow], seconds: float) -> list[_Measured] | None:
-    flows = {new_token(): flow for flow in load}
-    senders = {flow.sender for flow in load}
-    recording = _Recording(bench, flows)
+def _measure(bench: Bench, offers: Sequence[Offer], seconds: float, mute: bool) -> list[_Measured] | None:
+    streams = [{new_token(): packet for packet in offer.packets} for offer in offers]
+    packets = {token: packet for own in streams for token, packet in own.items()}
+    paces: dict[str, list[dict[str, object]]] = {}
+    for offer, own in zip(offers, streams, strict=True):
+        for token, packet in own.items():
+            paces.setdefault(packet.sender, []).append(_pace(offer, token, packet))
+    recording = _Recording(bench, packets)
     timed = bench.devices if bench.is_relayed else ()
-    with bench.exchange(load, tap=False), ThreadPoolExecutor(len(senders)) as pool:
+    with bench.exchange(packets.values(), tap=False), ThreadPoolExecutor(len(paces)) as pool:
         for node in timed:
             bench.call(node, "time_ports")
-        for token, flow in flows.items():
-            bench.listen(flow, echoed=[])
-            bench.open(flow, token)
+        bench.open(packets)
+        bench.listen(packets, set(), mute=mute)
         limits = {"steady_seconds": seconds, "most_seconds": _MOST_SECONDS}
-        running = [
-            pool.submit(bench.call, node, "stream", flows=_paces(flows, node), **limits) for node in senders
-        ]
+        running = [pool.submit(bench.call, node, "stream", flows=own, **limits) for node, own in paces.items()]
         while wait(running, _POLL_SECONDS).not_done:
             recording.poll()
         logs = [each.result() for each in running]
@@ -113,21 +134,19 @@ def _measure(bench: Bench, load: Sequence[Flow], seconds: float) -> list[_Measur
         return None
     sent_at = {token: times for log in logs for token, times in log["sent_at"].items()}
     return [
-        _summary(flow, sent_at[token], recording.arrivals[token], spells) for token, flow in flows.items()
+        _summary(offer.pace, own, sent_at, recording.arrivals, spells)
+        for offer, own in zip(offers, streams, strict=True)
     ]
 
 
-def _paces(flows: dict[str, Flow], sender: str) -> list[dict[str, object]]:
-    return [
+def _pace(offer: Offer, token: str, packet: Packet) -> dict[str, object]:
+    delay = offer.pace.delay_ms
+    return {
+        "token": token,
+        "packets_a_second": offer.pace.offered_kbps * 125 / packet.size / len(offer.packets),
         # A surge would leave a backlog in the very queue that is meant to stay short.
-        {
-            "token": token,
-            "packets_a_second": flow.packets_a_second,
-            "surge": not (flow.delay_ms and flow.delay_ms.max),
-        }
-        for token, flow in flows.items()
-        if flow.sender == sender
-    ]
+        "surge": not (delay and delay.max),
+    }
 
 
 def _overlap(first: Iterable[Spell], second: Iterable[Spell]) -> list[Spell]:
@@ -135,49 +154,57 @@ def _overlap(first: Iterable[Spell], second: Iterable[Spell]) -> list[Spell]:
     return [(start, end) for start, end in common if start < end]
 
 
-def _summary(flow: Flow, sent_at: list[float], arrivals: list[Arrival], spells: list[Spell]) -> _Measured:
+def _summary(
+    pace: Pace,
+    packets: Mapping[str, Packet],
+    sent_at: Mapping[str, list[float]],
+    arrivals: Mapping[str, list[Arrival]],
+    spells: list[Spell],
+) -> _Measured:
     def counts(moment: float) -> bool:
         return any(start <= moment < end for start, end in spells)
 
-    sent = max(sum(map(counts, sent_at)), 1)
-    arrived = list({arrival.sent_at: arrival for arrival in arrivals if counts(arrival.sent_at)}.values())
-    kbps_a_packet = flow.offered_kbps / sent
-    marks = Counter(arrival.dscp for arrival in arrived)
+    sent = max(sum(packet.size * sum(map(counts, sent_at[token])) for token, packet in packets.items()), 1)
+    arrived = {(token, a.sent_at): a for token in packets for a in arrivals[token] if counts(a.sent_at)}.values()
+    marks: Counter[int] = Counter()
+    for arrival in arrived:
+        marks[arrival.dscp] += packets[arrival.token].size
+    kbps_a_byte = pace.offered_kbps / sent
     return _Measured(
-        loss=1 - len(arrived) / sent,
-        kbps=len(arrived) * kbps_a_packet,
-        kbps_by_dscp={dscp: count * kbps_a_packet for dscp, count in marks.items()},
+        loss=1 - marks.total() / sent,
+        kbps=marks.total() * kbps_a_byte,
+        kbps_by_dscp={dscp: size * kbps_a_byte for dscp, size in marks.items()},
         delay_ms=statistics.median(1000 * (a.arrived_at - a.sent_at) for a in arrived) if arrived else None,
     )
 
 
-def _judge(flow: Flow, measured: _Measured, total_kbps: float) -> Outcome | None:
+def _judge(offer: Offer, measured: _Measured, total_kbps: float) -> Outcome | None:
+    pace = offer.pace
     figures: list[tuple[str, Range | None, float | None]] = [
-        ("kbit/s delivered", flow.delivered_kbps, measured.kbps),
-        ("share", flow.share, measured.kbps / total_kbps if total_kbps else None),
-        ("loss", flow.loss, measured.loss),
-        ("ms of delay", flow.delay_ms, measured.delay_ms),
+        ("kbit/s delivered", pace.delivered_kbps, measured.kbps),
+        ("share", pace.share, measured.kbps / total_kbps if total_kbps else None),
+        ("loss", pace.loss, measured.loss),
+        ("ms of delay", pace.delay_ms, measured.delay_ms),
     ]
-    for dscp, rate in flow.kbps_by_dscp.items():
+    for dscp, rate in pace.kbps_by_dscp.items():
         figures.append((f"kbit/s with DSCP {dscp_name(dscp)}", rate, measured.kbps_by_dscp.get(dscp, 0)))
     checked = [(label, wanted, value) for label, wanted, value in figures if wanted]
     if not checked:
         return None
-    title = f"{flow} at {flow.offered_kbps:g} kbit/s"
     seen = ", ".join(f"{label} {round(value or 0, 2):g}" for label, _, value in checked)
     return Outcome(
         holds=all(value is not None and round(value, 6) in wanted for _, wanted, value in checked),
-        expected=f"{title}: " + ", ".join(f"{label} {wanted}" for label, wanted, _ in checked),
-        seen=f"{title}: {seen if measured.kbps else 'nothing arrived'}",
+        expected=f"{offer}: " + ", ".join(f"{label} {wanted}" for label, wanted, _ in checked),
+        seen=f"{offer}: {seen if measured.kbps else 'nothing arrived'}",
     )
 
 
-def _judge_total(load: Load, total_kbps: float) -> Outcome | None:
-    if not load.total_kbps:
+def _judge_total(offers: Sequence[Offer], wanted: Range | None, total_kbps: float) -> Outcome | None:
+    if not wanted:
         return None
-    title = " and ".join(f"{flow} at {flow.offered_kbps:g} kbit/s" for flow in load.flows)
+    title = " and ".join(map(str, offers))
     return Outcome(
-        holds=round(total_kbps, 6) in load.total_kbps,
-        expected=f"{title}: kbit/s delivered in all {load.total_kbps}",
+        holds=round(total_kbps, 6) in wanted,
+        expected=f"{title}: kbit/s delivered in all {wanted}",
         seen=f"{title}: kbit/s delivered in all {round(total_kbps, 2):g}",
     )

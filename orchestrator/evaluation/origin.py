@@ -1,11 +1,77 @@
-"""A task's network as it was before the agent began."""
+"""A task's network as it was before the agent began: a second lab, booted only if a claim asks about it."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
+from orchestrator.evaluation.bench import Bench
+from orchestrator.evaluation.claims.choosing import Choice
+from orchestrator.evaluation.claims.observing import Fates, observe
+from orchestrator.lab.provision.configs import provisioned_lab
 from orchestrator.lab.settings import LabSettings
+from orchestrator.task.failures import Outage
 from orchestrator.task.model import Task
+from orchestrator.task.sets import IpNetwork
+
+
+class State(NamedTuple):
+    outage: Outage = ()
+    # Whether those links have come back.
+    over: bool = False
+
+    def __str__(self) -> str:
+        links = " and ".join(map(str, self.outage))
+        return f"after {links} went down and came back" if self.over else f"with {links} down"
 
 
 class Origin:
-    def __init__(self, task: Task, settings: LabSettings, configs: Mapping[str, str]) -> None:
-        self.task, self.settings, self.configs = task, settings, configs
+    """It remembers what it saw, so several evaluations of one task can share it. Any thread may call it."""
+
+    def __init__(self, task: Task, settings: LabSettings, configs: Mapping[str, str] | None = None) -> None:
+        self._task, self._settings, self._configs = task, settings, configs
+        self._lock = threading.RLock()
+        self._bench: Bench | None = None
+        self._state = State()
+        self._prefixes: dict[State, frozenset[IpNetwork]] = {}
+        self._fates: dict[tuple[State, Choice], Fates] = {}
+
+    @property
+    def configs(self) -> Mapping[str, str]:
+        with self._lock:
+            if self._configs is None:
+                bench = self._in(State())
+                self._configs = {device: bench.config(device) for device in bench.devices}
+            return self._configs
+
+    def prefixes(self, state: State) -> frozenset[IpNetwork]:
+        with self._lock:
+            if state not in self._prefixes:
+                self._prefixes[state] = self._in(state).prepare().prefixes
+            return self._prefixes[state]
+
+    def fates(self, state: State, choices: Iterable[Choice], *, again: bool = False) -> dict[Choice, Fates]:
+        with self._lock:
+            wanted = list(choices)
+            if unknown := [choice for choice in wanted if again or (state, choice) not in self._fates]:
+                seen = observe(self._in(state), unknown, lambda _: again)
+                self._fates.update({(state, choice): fates for choice, fates in seen.items()})
+            return {choice: self._fates[state, choice] for choice in wanted}
+
+    def release(self) -> None:
+        """Remove the lab. A later question that has not been asked yet boots another."""
+        with self._lock:
+            if self._bench:
+                self._bench.lab.close()
+            self._bench, self._state = None, State()
+
+    def _in(self, state: State) -> Bench:
+        bench = self._bench = self._bench or Bench(provisioned_lab(self._task, self._settings), self._task)
+        bench.lab.settle()
+        if state != self._state:
+            if not self._state.over:
+                bench.set_links(self._state.outage, up=True)
+            bench.set_links(state.outage, up=False)
+            if state.over:
+                bench.set_links(state.outage, up=True)
+            self._state = state
+        return bench

@@ -1,10 +1,10 @@
 """The way that a packet took, from what the taps on all devices saw."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from orchestrator.router.traffic.watching import Sighting
-from orchestrator.task.topology import Endpoint, Link, Topology
+from orchestrator.task.topology import Link
 
 Hop = str | Link
 
@@ -14,6 +14,9 @@ class Path:
     """Nodes and links, in the order met."""
 
     hops: tuple[Hop, ...]
+    # The DSCP that the packet had on each link.
+    marks: Mapping[Link, int] = field(default_factory=dict, compare=False)
+    loops: bool = field(default=False, compare=False)
 
     def passes(self, wanted: Iterable[Hop]) -> bool:
         remaining = iter(self.hops)
@@ -26,14 +29,13 @@ class Path:
             if isinstance(hop, str):
                 ends = following.ends if isinstance(following, Link) else ()
                 steps.append(next((str(end) for end in ends if end.node == hop), hop))
-        return " > ".join(steps)
+        return " > ".join(steps) + ", and round a loop" * self.loops
 
 
-def trace(
-    topology: Topology, sightings: Mapping[str, Sequence[Sighting]], ports: Mapping[str, Mapping[str, str]]
-) -> Path:
-    """`sightings` are of one packet, by node; `ports` gives each node's IOS names by Linux name."""
+def trace(sightings: Mapping[str, Sequence[Sighting]], links: Mapping[str, Mapping[str, Link]]) -> Path:
+    """`sightings` are of one packet, by node; `links` gives each node's links by its ports' Linux names."""
     events: list[tuple[int, int, Hop]] = []
+    marks: dict[Link, int] = {}
     for node, seen in sightings.items():
         # A node that only had frames flooded to it is not on the way.
         if all(sighting.direction == "by" for sighting in seen):
@@ -42,7 +44,9 @@ def trace(
             leaving = sighting.direction == "out"
             # The time to live falls between coming in and going out, which orders all sightings.
             events.append((-sighting.ttl, 0 if leaving else 3, node))
-            if link := topology.link_at(Endpoint(node, ports[node].get(sighting.interface, ""))):
+            if link := links[node].get(sighting.interface):
                 events.append((-sighting.ttl, 1 if leaving else 2, link))
+                marks[link] = sighting.dscp
     # A packet that loops meets a hop more than once.
-    return Path(tuple(dict.fromkeys(hop for *_, hop in sorted(events, key=lambda event: event[:2]))))
+    hops = tuple(dict.fromkeys(hop for *_, hop in sorted(events, key=lambda event: event[:2])))
+    return Path(hops, marks, loops=any(ttl == -1 for ttl, *_ in events))

@@ -42,8 +42,8 @@ def parse_records(command: str, output: str) -> list[Record]:
 def matches(fields: Mapping[str, str], record: Record) -> bool:
     def has(field: str, wanted: str) -> bool:
         held = record.get(field, [])
-        return _plain(field, wanted) in (
-            _plain(field, each) for each in ([held] if isinstance(held, str) else held)
+        return plain(field, wanted) in (
+            plain(field, each) for each in ([held] if isinstance(held, str) else held)
         )
 
     return all(has(field, wanted) for field, wanted in fields.items())
@@ -53,7 +53,7 @@ def describe(record: Record) -> str:
     return ", ".join(f"{field} {value}" for field, value in record.items() if value)
 
 
-def _plain(field: str, value: str) -> str:
+def plain(field: str, value: str) -> str:
     """One spelling for an address, an interface or a word."""
     value = " ".join(str(value).split())
     if field == "protocol":

@@ -51,6 +51,9 @@ class Route:
     metric: int | None = None
     next_hop: str | None = None
     interface: str | None = None
+    # Of a path in the BGP table.
+    as_path: str | None = None
+    best: bool | None = None
 
     @property
     def protocol(self) -> str:
@@ -58,6 +61,8 @@ class Route:
 
     def __str__(self) -> str:
         """The normal form."""
+        if self.as_path is not None:
+            return f"{self.prefix} via {self.next_hop}, with the AS path {self.as_path or 'empty'}"
         head = " ".join(filter(None, (self.code, self.type, self.prefix)))
         if self.next_hop:
             return f"{head} [{self.distance}/{self.metric}] via {self.next_hop}"

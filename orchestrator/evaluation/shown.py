@@ -11,14 +11,14 @@ from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.freetext import without_free_text
 from orchestrator.evaluation.outcome import Outcome
 from orchestrator.evaluation.records import Record, describe, matches, parse_records, route_record
-from orchestrator.evaluation.routes import Route, parse_routes
+from orchestrator.evaluation.tables import Tables
+from orchestrator.task.claims import ROUTE_TABLE
 from orchestrator.task.addresses import interface_addresses
 from orchestrator.task.pattern import find
 from orchestrator.task.testcase import ROUTE_FIELDS, Testcase
 from orchestrator.task.topology import Endpoint
 
 _SHOWN_CHARACTERS = 1500
-_ROUTE_COMMAND = re.compile(r"\s*sh\w*\s+ip(v6?)?\s+ro(u|ut|ute)?(\s|$)", re.IGNORECASE)
 _TARGET = re.compile(r"\s*(?:p(?:i|in|ing)?|tr\w*)\s+(?:ip\s+|ipv6\s+)?([\da-f.:]+)(\s|$)", re.IGNORECASE)
 
 
@@ -31,45 +31,13 @@ def check_shown(bench: Bench, testcase: Testcase) -> list[Outcome]:
 
 class _Device:
     def __init__(self, bench: Bench, name: str) -> None:
-        self._bench, self.name = bench, name
+        self._bench, self.name, self.tables = bench, name, Tables(bench)
 
     def show(self, command: str) -> str:
-        with contextlib.closing(self._bench.lab.terminal(self.name)) as terminal:
-            reply = terminal.send(command)
-        if reply.error == "unsupported":
-            raise LabError(f"a testcase needs {command!r}, which this lab lacks: {reply.output.strip()}")
-        return reply.output.replace("\r", "")
+        return self._bench.show(self.name, command)
 
     def config(self) -> str:
-        return self._bench.lab.running_config(self.name)
-
-    def routes(self, output: str) -> list[Route]:
-        """The routes in `output`, with what its layout leaves out filled in."""
-        return [self._with_next_hop(self._in_full(route)) for route in parse_routes(output)]
-
-    def _in_full(self, route: Route) -> Route:
-        if ":" in route.prefix or (route.distance is not None and "/" in route.prefix):
-            return route
-        where = (
-            ip_network(route.prefix).with_netmask.replace("/", " ") if "/" in route.prefix else route.prefix
-        )
-        for entry in parse_routes(self.show(f"show ip route {where}")):
-            return replace(route, prefix=entry.prefix, distance=entry.distance, metric=entry.metric)
-        return route
-
-    def _with_next_hop(self, route: Route) -> Route:
-        """On a point-to-point link, the next hop of a route by exit interface is the far end's address."""
-        topology = self._bench.task.topology
-        near = Endpoint(self.name, route.interface or "")
-        if route.next_hop or route.protocol != "static" or not (link := topology.link_at(near)):
-            return route
-        far = link.other(near)
-        if topology.kind(far.node) == "switch":
-            return route
-        for interface, address in interface_addresses(self._bench.lab.running_config(far.node)):
-            if interface == far.interface and address.version == ip_interface(route.prefix).version:
-                return replace(route, next_hop=str(address.ip).upper())
-        return route
+        return self._bench.config(self.name)
 
 
 def _check_output(device: _Device, testcase: Testcase) -> Iterator[Outcome]:
@@ -77,8 +45,8 @@ def _check_output(device: _Device, testcase: Testcase) -> Iterator[Outcome]:
     text = "\n".join(outputs.values())
     routes = [
         route
-        for command in filter(_ROUTE_COMMAND.match, outputs)
-        for route in device.routes(outputs[command])
+        for command in filter(ROUTE_TABLE.match, outputs)
+        for route in device.tables.routes(device.name, outputs[command])
     ]
     config, where = device.config(), f"{'; '.join(outputs)} on {device.name}"
     for pattern, wanted in ((testcase.expected_output, True), (testcase.unexpected_output, False)):
@@ -104,7 +72,7 @@ def _check_targets(bench: Bench, commands: Sequence[str]) -> Iterator[Outcome]:
             continue
         rightful = bench.owners.get(address, bench.devices)
         for node in (node for node in bench.devices if node not in rightful):
-            if any(held.ip == address for _, held in interface_addresses(bench.lab.running_config(node))):
+            if any(held.ip == address for _, held in interface_addresses(bench.config(node))):
                 yield Outcome(
                     False, f"{address} belongs to {' or '.join(sorted(rightful))}", f"{node} has it"
                 )
@@ -120,7 +88,7 @@ def _check_records(device: _Device, testcase: Testcase) -> Iterator[Outcome]:
         raise InputError(
             f"testcase {testcase.title!r}: its records have no {unknown[0]!r}; they have {names}"
         )
-    noun = "route" if all(map(_ROUTE_COMMAND.match, commands)) else "record"
+    noun = "route" if all(map(ROUTE_TABLE.match, commands)) else "record"
     for wanted, group in ((True, testcase.expected_result), (False, testcase.unexpected_result)):
         for fields in group:
             found = [record for record in records if matches(fields, record)]
@@ -138,18 +106,9 @@ def _table_for(fields: Mapping[str, str]) -> str:
 
 
 def _records(device: _Device, command: str) -> list[Record]:
-    output = device.show(command)
-    if not _ROUTE_COMMAND.match(command):
-        return parse_records(command, output)
-    routes = device.routes(output)
-    attached = interface_addresses(device.config())
-    for index, route in enumerate(routes):
-        if route.next_hop and not route.interface:
-            hop = ip_address(route.next_hop)
-            routes[index] = replace(
-                route, interface=next((name for name, own in attached if hop in own.network), None)
-            )
-    return [route_record(route) for route in routes]
+    if not ROUTE_TABLE.match(command):
+        return parse_records(command, device.show(command))
+    return [route_record(route) for route in device.tables.read(device.name, command)]
 
 
 def _excerpt(text: str) -> str:

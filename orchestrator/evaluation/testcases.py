@@ -1,18 +1,26 @@
 """Runs a task's testcases and guards on a lab."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from orchestrator.evaluation.bench import Bench
+from orchestrator.evaluation.claims.config import run_config
+from orchestrator.evaluation.claims.context import Context
+from orchestrator.evaluation.claims.rates import run_rates
+from orchestrator.evaluation.claims.routes import run_routes
+from orchestrator.evaluation.claims.traffic import run_traffic
 from orchestrator.evaluation.loads import run_load
-from orchestrator.evaluation.origin import Origin
+from orchestrator.evaluation.origin import Origin, State
 from orchestrator.evaluation.outcome import Outcome, Verdict
 from orchestrator.evaluation.probes import run_probes
 from orchestrator.evaluation.shown import check_shown
+from orchestrator.evaluation.tables import Tables
 from orchestrator.lab.protocol import Lab
-from orchestrator.task.model import Link, Task, Testcase
+from orchestrator.lab.settings import LabSettings
+from orchestrator.task.claims import ConfigClaim, RateClaim, RouteClaim, TrafficClaim
+from orchestrator.task.failures import Failures, Outage
+from orchestrator.task.model import Task, Testcase, Topology
 from orchestrator.task.probe import Load, Probe
 
 
@@ -40,120 +48,166 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class _Step:
-    """The part of a testcase that runs during one outage, or once it is over."""
+    """The part of a testcase that runs in one state of the links."""
 
     index: int
-    outage: tuple[Link, ...]
-    over: bool
-    run: Callable[[], list[Outcome]]
-    slow: bool = False
+    state: State
+    part: Testcase | tuple[Probe, ...] | Load | TrafficClaim | RateClaim | RouteClaim | ConfigClaim
 
-    def outcomes(self) -> list[Outcome]:
-        if not self.outage:
-            return self.run()
-        links = " and ".join(map(str, self.outage))
-        when = f"after {links} went down and came back" if self.over else f"with {links} down"
-        return [replace(outcome, expected=f"{when}, {outcome.expected}") for outcome in self.run()]
+    @property
+    def is_claim(self) -> bool:
+        return not isinstance(self.part, Testcase | tuple | Load)
 
 
 def evaluate(lab: Lab, task: Task, *, last_use: bool = False, origin: Origin | None = None) -> Evaluation:
+    """On the lab's `last_use`, nobody waits for it to recover from the last outage."""
     settled = lab.settle()
-    verdicts = run_testcases(lab, task, (*task.testcases, *task.guards), last_use=last_use)
-    return Evaluation(verdicts[: len(task.testcases)], verdicts[len(task.testcases) :], settled)
+    with _context(lab, task, origin) as context:
+        verdicts = _verdicts(context, (*task.testcases, *task.all_guards))
+    if not last_use:
+        lab.settle()
+    count = len(task.testcases)
+    return Evaluation(verdicts[:count], verdicts[count:], settled, tuple(context.marks))
 
 
 def run_testcases(
-    lab: Lab, task: Task, testcases: Sequence[Testcase], *, last_use: bool = False
+    lab: Lab, task: Task, testcases: Sequence[Testcase], *, origin: Origin | None = None
 ) -> tuple[Verdict, ...]:
-    """On the lab's `last_use`, nobody waits for it to recover from the last outage."""
-    outcomes: list[list[Outcome]] = [[] for _ in testcases]
-    for index, found in _run(lab, task, testcases, lambda _: True):
-        outcomes[index] += found
-    if not last_use:
-        lab.settle()
-    return tuple(map(_verdict, testcases, outcomes))
+    with _context(lab, task, origin) as context:
+        verdicts = _verdicts(context, testcases)
+    lab.settle()
+    return verdicts
 
 
-def passing(lab: Lab, task: Task, testcases: Sequence[Testcase]) -> list[Testcase]:
+def passing(lab: Lab, task: Task, testcases: Sequence[Testcase], origin: Origin | None = None) -> list[Testcase]:
     """The testcases that pass. Quicker than `run_testcases`, since each is left at its first failure."""
     failed: set[int] = set()
-    for index, found in _run(lab, task, testcases, lambda index: index not in failed):
-        if not all(outcome.holds for outcome in found):
-            failed.add(index)
+    with _context(lab, task, origin) as context:
+        for step, found in _run(context, testcases, lambda step: step.index not in failed):
+            if not all(outcome.holds for outcome in found):
+                failed.add(step.index)
     return [testcase for index, testcase in enumerate(testcases) if index not in failed]
 
 
-def first_failure(lab: Lab, task: Task, testcases: Sequence[Testcase]) -> Verdict | None:
-    failures: list[Verdict] = []
-    for index, found in _run(lab, task, testcases, lambda _: not failures):
-        if not all(outcome.holds for outcome in found):
-            failures.append(_verdict(testcases[index], found))
+def first_failure(
+    lab: Lab, task: Task, origin: Origin | None = None, likeliest: Sequence[Outage] = ()
+) -> tuple[Verdict, Outage] | None:
+    """Of the testcases and guards, with the links that were down. The `likeliest` outages come first."""
+    testcases = (*task.testcases, *task.all_guards)
+    failures: list[tuple[Verdict, Outage]] = []
+    with _context(lab, task, origin) as context:
+        for step, found in _run(context, testcases, lambda _: not failures, likeliest):
+            if not all(outcome.holds for outcome in found):
+                failures.append((_verdict(testcases[step.index], found), step.state.outage))
     return failures[0] if failures else None
 
 
-def _run(
-    lab: Lab, task: Task, testcases: Sequence[Testcase], wanted: Callable[[int], bool]
-) -> Iterator[tuple[int, list[Outcome]]]:
-    """Steps with all links up go first, since a network may not come back from a failure as it was."""
-    bench = Bench(lab, task)
-    steps = [step for index, testcase in enumerate(testcases) for step in _steps(bench, index, testcase)]
-
-    def take(due: Iterable[_Step]) -> Iterator[tuple[int, list[Outcome]]]:
-        for step in sorted(due, key=lambda step: step.slow):
-            if wanted(step.index):
-                lab.settle()
-                yield step.index, step.outcomes()
-
-    for outage in sorted({step.outage for step in steps}):
-        due = [step for step in steps if step.outage == outage]
-        if any(wanted(step.index) for step in due):
-            with _links_down(bench, outage):
-                yield from take(step for step in due if not step.over)
-            yield from take(step for step in due if step.over)
-    # A dead daemon would look like a wrong config.
-    lab.check()
-
-
-def _steps(bench: Bench, index: int, testcase: Testcase) -> Iterator[_Step]:
-    over = bool(testcase.links_restored)
-
-    def outage(names: Sequence[str] = ()) -> tuple[Link, ...]:
-        named = (*testcase.links_down, *testcase.links_restored, *names)
-        return tuple(sorted({bench.task.topology.link(name) for name in named}))
-
-    if not testcase.probes:
-        yield _Step(index, outage(), over, partial(check_shown, bench, testcase))
-    together: dict[tuple[Link, ...], list[Probe]] = {}
-    for probe in testcase.probes:
-        if isinstance(probe, Load):
-            yield _Step(index, outage(probe.links_down), over, partial(run_load, bench, probe), slow=True)
-        else:
-            together.setdefault(outage(probe.links_down), []).append(probe)
-    for links, probes in together.items():
-        yield _Step(index, links, over, partial(run_probes, bench, probes))
-
-
 @contextlib.contextmanager
-def _links_down(bench: Bench, links: Sequence[Link]) -> Iterator[None]:
-    def set_all(up: bool) -> None:
-        for link in links:
-            bench.lab.set_link(link, up)
-        bench.links_changed()
-
-    bench.lab.settle()
-    set_all(up=False)
+def _context(lab: Lab, task: Task, origin: Origin | None) -> Iterator[Context]:
+    origin = origin or Origin(task, LabSettings())
     try:
-        bench.lab.settle()
-        yield
+        yield Context(Bench(lab, task), origin)
     finally:
-        set_all(up=True)
+        origin.release()
+
+
+def _verdicts(context: Context, testcases: Sequence[Testcase]) -> tuple[Verdict, ...]:
+    """One packet, route or line is enough to break a claim, so a testcase's other claims are then left."""
+    outcomes: list[list[Outcome]] = [[] for _ in testcases]
+
+    def is_wanted(step: _Step) -> bool:
+        return not step.is_claim or all(outcome.holds for outcome in outcomes[step.index])
+
+    for step, found in _run(context, testcases, is_wanted):
+        outcomes[step.index] += found
+    return tuple(map(_verdict, testcases, outcomes))
+
+
+def _run(
+    context: Context,
+    testcases: Sequence[Testcase],
+    wanted: Callable[[_Step], bool],
+    likeliest: Sequence[Outage] = (),
+) -> Iterator[tuple[_Step, list[Outcome]]]:
+    """Steps with all links up go first, since a network may not come back from a failure as it was."""
+    bench = context.bench
+    steps: dict[State, list[_Step]] = {}
+    for index, testcase in enumerate(testcases):
+        for step in _steps(bench.task.topology, index, testcase):
+            steps.setdefault(step.state, []).append(step)
+
+    def take(state: State) -> Iterator[tuple[_Step, list[Outcome]]]:
+        if any(map(wanted, steps.get(state, ()))):
+            context.state = state
+            if not bench.lab.settle() and state.outage:
+                context.marks["unsettled", f"the network had not settled {state}"] = None
+            for step, found in _take(context, steps[state], wanted):
+                named = state.outage and not (step.is_claim and all(outcome.holds for outcome in found))
+                yield step, [replace(each, expected=f"{state}, {each.expected}") for each in found] if named else found
+
+    rank = {outage: number - len(likeliest) for number, outage in enumerate(likeliest)} | {(): -len(likeliest) - 1}
+    for outage in sorted({state.outage for state in steps}, key=lambda each: (rank.get(each, 0), each)):
+        during, after = State(outage), State(outage, over=True)
+        if any(wanted(step) for state in (during, after) for step in steps.get(state, ())):
+            bench.lab.settle()
+            try:
+                bench.set_links(outage, up=False)
+                yield from take(during)
+            finally:
+                bench.set_links(outage, up=True, settle=False)
+            yield from take(after)
+    # A dead daemon would look like a wrong config.
+    bench.lab.check()
+
+
+def _take(
+    context: Context, steps: Sequence[_Step], wanted: Callable[[_Step], bool]
+) -> Iterator[tuple[_Step, list[Outcome]]]:
+    """The quickest first. Claims over traffic go together, since each exchange costs every node's time."""
+    bench, tables = context.bench, Tables(context.bench)
+    for step in steps:
+        if isinstance(step.part, ConfigClaim) and wanted(step):
+            yield step, run_config(context, step.part)
+    for step in filter(wanted, steps):
+        if isinstance(step.part, RouteClaim):
+            yield step, run_routes(tables, step.part)
+        elif isinstance(step.part, Testcase):
+            yield step, check_shown(bench, step.part)
+        elif isinstance(step.part, tuple):
+            yield step, run_probes(bench, step.part)
+    due = [(step, step.part) for step in filter(wanted, steps) if isinstance(step.part, TrafficClaim)]
+    found = run_traffic(context, [(step.index, claim) for step, claim in due])
+    yield from ((step, found.pop(step.index)) for step, _ in due if step.index in found)
+    for step in filter(wanted, steps):
+        if isinstance(step.part, Load):
+            yield step, run_load(bench, step.part)
+        elif isinstance(step.part, RateClaim):
+            yield step, run_rates(context, step.part)
+
+
+def _steps(topology: Topology, index: int, testcase: Testcase) -> Iterator[_Step]:
+    def states(part: Probe | Load | Failures | None = None) -> list[State]:
+        return [State(outage, testcase.restores and bool(outage)) for outage in testcase.outages(topology, part)]
+
+    if testcase.shows:
+        yield from (_Step(index, state, testcase) for state in states())
+    yield from (_Step(index, State(), claim) for claim in testcase.config)
+    together: dict[State, list[Probe]] = {}
+    for part in (*testcase.probes, *testcase.routes, *testcase.traffic, *testcase.rates):
+        for state in states(part):
+            if isinstance(part, Probe):
+                together.setdefault(state, []).append(part)
+            else:
+                yield _Step(index, state, part)
+    yield from (_Step(index, state, tuple(probes)) for state, probes in together.items())
 
 
 def _verdict(testcase: Testcase, outcomes: Sequence[Outcome]) -> Verdict:
     failed = [outcome for outcome in outcomes if not outcome.holds]
+    shown = dict.fromkeys(failed or outcomes)
     return Verdict(
         name=testcase.title,
         status="fail" if failed else "pass",
-        expected="\n".join(outcome.expected for outcome in failed or outcomes),
-        seen="\n".join(outcome.seen for outcome in failed or outcomes),
+        expected="\n".join(outcome.expected for outcome in shown),
+        seen="\n".join(outcome.seen for outcome in shown),
     )

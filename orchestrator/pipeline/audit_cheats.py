@@ -105,7 +105,7 @@ def _loopbacks(task: Task, router: str) -> Iterator[str]:
 
 
 def _targets(task: Task, testcase: Testcase, router: str) -> Iterator[IpInterface]:
-    yield from (ip_interface(each.to) for each in testcase.traffic() if each.receiver != router)
+    yield from (ip_interface(each.to) for each in testcase.samples() if each.receiver != router)
     if testcase.probes or testcase.device_in(task.topology) != router:
         return
     prefixes = (record.get("prefix", "") for record in testcase.expected_result)

@@ -50,7 +50,7 @@ def _of_probes(task: Task, testcase: Testcase) -> Iterator[str]:
     if kinds == {"blocked"} and testcase in task.testcases:
         yield "every probe is blocked, so cutting the network would pass; add one that is delivered"
     known = owners(task) if testcase.probes else {}
-    for traffic in testcase.traffic():
+    for traffic in testcase.samples():
         if traffic.to not in known and not traffic.receiver:
             yield f"no interface has {traffic.to}, so any node could take it in; name the `receiver`"
     for flow in (flow for probe in testcase.probes if isinstance(probe, Load) for flow in probe.flows):

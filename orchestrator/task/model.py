@@ -8,13 +8,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from orchestrator.task.lines import LinePatterns
+from orchestrator.task.rules import RULES, standing_guards
 from orchestrator.task.strict import Problem, Sentence, Strict, Text, listed, suggestion
-from orchestrator.task.testcase import Testcase
+from orchestrator.task.testcase import Testcase, invisible_hops
 from orchestrator.task.topology import Link, NodeName, Topology, unknown_node
 
 __all__ = ["FORMAT", "HARVESTED", "Link", "Solution", "Task", "Testcase", "Topology"]
 
-FORMAT = 1
+FORMAT = 2
 HARVESTED = "harvested-from-validated-run"
 
 Difficulty = Literal["easy", "medium", "hard"]
@@ -62,6 +64,10 @@ class Solution(Strict):
     redundant: dict[str, Sentence] = Field(
         default_factory=dict, description="Lines that no testcase needs, each with the reason for keeping it."
     )
+    harmless: dict[str, Sentence] = Field(
+        default_factory=dict,
+        description="Neighbours, by the audit's names, that meet the ticket too, each with the reason.",
+    )
     origin: dict[str, Text] = Field(default_factory=dict, description="Where a harvested solution came from.")
 
     @model_validator(mode="after")
@@ -100,7 +106,9 @@ class Budget(Strict):
 
 
 class Task(Strict):
-    format: Annotated[int, Field(ge=1), AfterValidator(_readable)] = FORMAT
+    format: Annotated[int, Field(ge=1), AfterValidator(_readable)] = Field(
+        default=1, description="From format 2 on, the standing rules apply."
+    )
     task_name: Text = ""
     category: Text | None = None
     difficulty: Difficulty | None = None
@@ -119,11 +127,15 @@ class Task(Strict):
     ground_truth_configs: tuple[Solution, ...] = ()
     testcases: tuple[Testcase, ...] = Field(min_length=1)
     guards: tuple[Testcase, ...] = ()
+    exempt: dict[NodeName, LinePatterns] = Field(
+        default_factory=dict, description="Lines that the ticket is about, which the standing rules leave free."
+    )
     variation: Variation = Field(default_factory=Variation)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         self._check_nodes(self.startup_configs, "startup_configs")
+        self._check_nodes(self.exempt, "exempt")
         seen: set[str] = set()
         for index, solution in enumerate(self.ground_truth_configs):
             self._check_nodes(solution.configs, "ground_truth_configs", index, "configs")
@@ -138,6 +150,9 @@ class Task(Strict):
         for key, testcases in (("testcases", self.testcases), ("guards", self.guards)):
             for index, testcase in enumerate(testcases):
                 testcase.check_against(self.topology, key, index)
+                # A stored task of format 1 must still open; `tasks check` reports its hops.
+                for place, reason in invisible_hops(testcase, self.topology) if self.format > 1 else ():
+                    raise Problem(reason, key, index, *place)
         return self
 
     def _check_nodes(self, names: Iterable[str], *at: str | int) -> None:
@@ -148,7 +163,13 @@ class Task(Strict):
     @property
     def rules(self) -> tuple[str, ...]:
         """What goes without saying in a ticket. Every agent is told, and every trial is held to it."""
-        return ()
+        return RULES if self.format > 1 else ()
+
+    @property
+    def all_guards(self) -> tuple[Testcase, ...]:
+        """Its own, and those of the standing rules."""
+        routers = {node: self.startup_config(node) for node in self.topology.writable}
+        return self.guards + (standing_guards(routers, self.exempt) if self.rules and routers else ())
 
     def startup_config(self, node: str) -> str:
         return self.startup_configs.get(node, "")

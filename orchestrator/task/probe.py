@@ -1,5 +1,6 @@
 """Probes: the real traffic that a testcase sends, and what must become of it."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -136,10 +137,9 @@ class Probe(Traffic):
         return self
 
 
-class Flow(Traffic):
-    """A steady one-way stream. One that expects nothing is background load."""
+class Pace(Strict):
+    """How fast a flow is sent, and how it must arrive. One that expects nothing is background load."""
 
-    protocol: Literal["icmp", "tcp", "udp"] = "udp"
     size: int = Field(default=1000, ge=100, le=1500, description="Bytes of each IP packet.")
     offered_kbps: float = Field(gt=0)
     delivered_kbps: Range | None = None
@@ -164,6 +164,12 @@ class Flow(Traffic):
         return self
 
 
+class Flow(Pace, Traffic):
+    """A steady one-way stream."""
+
+    protocol: Literal["icmp", "tcp", "udp"] = "udp"
+
+
 class Load(Strict):
     """Flows that are sent at the same time."""
 
@@ -173,19 +179,21 @@ class Load(Strict):
 
     @model_validator(mode="after")
     def _measurable(self) -> Self:
-        if sum(flow.packets_a_second for flow in self.flows) > MAX_PACKETS_A_SECOND:
-            raise ValueError(f"over {MAX_PACKETS_A_SECOND} packets a second; offer less or raise size")
-        if self.total_kbps:
-            if (self.total_kbps.min or 0) > sum(flow.offered_kbps for flow in self.flows):
-                raise Problem(f"these cannot deliver {self.total_kbps} kbit/s; offer more", "total_kbps")
-        elif not any(
-            f.delivered_kbps or f.share or f.loss or f.delay_ms or f.kbps_by_dscp for f in self.flows
-        ):
-            raise ValueError(
-                "no flow expects anything; add total_kbps, or delivered_kbps, share, loss, delay_ms or "
-                "kbps_by_dscp to a flow"
-            )
+        check_measurable(self.flows, self.total_kbps)
         return self
+
+
+def check_measurable(flows: Sequence[Pace], total_kbps: Range | None) -> None:
+    if sum(flow.packets_a_second for flow in flows) > MAX_PACKETS_A_SECOND:
+        raise ValueError(f"over {MAX_PACKETS_A_SECOND} packets a second; offer less or raise size")
+    if total_kbps:
+        if (total_kbps.min or 0) > sum(flow.offered_kbps for flow in flows):
+            raise Problem(f"these cannot deliver {total_kbps} kbit/s; offer more", "total_kbps")
+    elif not any(f.delivered_kbps or f.share or f.loss or f.delay_ms or f.kbps_by_dscp for f in flows):
+        raise ValueError(
+            "no flow expects anything; add total_kbps, or delivered_kbps, share, loss, delay_ms or "
+            "kbps_by_dscp to a flow"
+        )
 
 
 def _shape(value: object) -> str:

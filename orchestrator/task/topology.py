@@ -154,3 +154,13 @@ class Topology(Strict):
     def hop(self, text: str) -> str | Link:
         """The node or link that `text` names. Raises ValueError."""
         return text if text in self.nodes else self.link(text)
+
+    def visible_hop(self, text: str) -> str | Link:
+        """As `hop`, but packets are seen only by routers and hosts."""
+        hop = self.hop(text)
+        nodes = [hop] if isinstance(hop, str) else [end.node for end in hop.ends]
+        if all(self.kind(node) == "switch" for node in nodes):
+            raise ValueError(
+                f"no packet can be seen at {hop}, since a switch has no tap; name a router's or a host's link"
+            )
+        return hop

@@ -56,7 +56,7 @@ def lacking(task: Task, settings: Gns3Settings) -> str | None:
         if ssh and (other := reached.setdefault((ssh.host, ssh.port), node)) != node:
             return f"{other} and {node} have the same SSH address; give each its own entry in `routers`"
     held = owners(task) if theirs else {}
-    for traffic in (each for case in (*task.testcases, *task.guards) for each in case.traffic() if theirs):
+    for traffic in (each for case in (*task.testcases, *task.guards) for each in case.samples() if theirs):
         ends = {traffic.sender, *([traffic.receiver] if traffic.receiver else held.get(traffic.to, ()))}
         if ends & theirs:
             return f"a probe starts or ends at {min(ends & theirs)}, and your own images can only forward one"

@@ -18,11 +18,8 @@ _HOPS = 72
 _NETLINK_NETFILTER = 12
 _CONNTRACK_DELETE = 0x0102
 _HASH_POLICIES = [Path(f"/proc/sys/net/{version}/fib_multipath_hash_policy") for version in ("ipv4", "ipv6")]
+_IGNORE_ECHO = [Path(f"/proc/sys/net/{name}echo_ignore_all") for name in ("ipv4/icmp_", "ipv6/icmp/")]
 _HASH_SEED = Path("/proc/sys/net/ipv4/fib_multipath_hash_seed")
-
-
-def forget_neighbours(system: System) -> None:
-    system.run(["ip", "neigh", "flush", "all"])
 
 
 def forget_connections() -> None:
@@ -31,9 +28,26 @@ def forget_connections() -> None:
         netlink.send(struct.pack("=IHHIIBBH", 20, _CONNTRACK_DELETE, 1, 0, 0, socket.AF_UNSPEC, 0, 0))
 
 
-def multipath_prefixes(system: System) -> list[str]:
-    routes = json.loads(system.run(["ip", "-json", "route", "show", "table", "all"]) or "[]")
-    return [route["dst"] for route in routes if len(route.get("nexthops", ())) > 1]
+def survey(system: System) -> dict[str, bool]:
+    """Forget the neighbours. Returns the prefix of each route, and whether it has several paths."""
+    listed = system.run(["ip", "-json", "-batch", "-"], "neigh flush all\nroute show table all\n")
+    prefixes: dict[str, bool] = {}
+    for route in json.loads(listed or "[]"):
+        prefixes[route["dst"]] = prefixes.get(route["dst"], False) or len(route.get("nexthops", ())) > 1
+    return prefixes
+
+
+@contextlib.contextmanager
+def ignoring_pings() -> Iterator[None]:
+    """Echo replies would load the way back."""
+    before = {path: path.read_text() for path in _IGNORE_ECHO}
+    for path in before:
+        path.write_text("1")
+    try:
+        yield
+    finally:
+        for path, value in before.items():
+            path.write_text(value)
 
 
 @contextlib.contextmanager

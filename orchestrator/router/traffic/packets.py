@@ -4,11 +4,12 @@ import socket
 import struct
 from dataclasses import dataclass
 
-_REQUEST, _ANSWER = b"NCB?", b"NCB!"
+# The last is for ICMP other than a ping, so that an echo reply which we send is not taken for an answer.
+_REQUEST, _ANSWER, _MESSAGE = b"NCB?", b"NCB!", b"NCB."
 _STAMP = struct.Struct("!4s8sd")
-_ECHO = {4: 8, 6: 128}
+ECHO = {4: 8, 6: 128}
 _ECHO_REPLY = {4: 0, 6: 129}
-_SYN = 0x02
+_SYN, _ACK = 0x02, 0x10
 _IPV6_FRAGMENT = 44
 
 
@@ -17,6 +18,7 @@ class Stream:
     """Where packets go and what they look like."""
 
     token: str
+    # A name, or another IP protocol's number.
     protocol: str
     to: str
     port: int = 0
@@ -24,6 +26,11 @@ class Stream:
     source_port: int = 0
     dscp: int = 0
     size: int = 100
+    ttl: int = 64
+    # An ICMP type times 256, plus the code. None is a ping.
+    message: int | None = None
+    # Whether TCP segments are from the middle of a connection.
+    established: bool = False
 
     @property
     def version(self) -> int:
@@ -48,25 +55,27 @@ def family(version: int) -> socket.AddressFamily:
 
 def protocol_number(protocol: str, version: int) -> int:
     icmp = socket.IPPROTO_ICMPV6 if version == 6 else socket.IPPROTO_ICMP
-    return {"icmp": icmp, "tcp": socket.IPPROTO_TCP, "udp": socket.IPPROTO_UDP}[protocol]
+    return {"icmp": icmp, "tcp": socket.IPPROTO_TCP, "udp": socket.IPPROTO_UDP}.get(protocol) or int(protocol)
 
 
 def payload(stream: Stream, sent_at: float, *, answer: bool = False) -> bytes:
     headers = (40 if stream.version == 6 else 20) + (20 if stream.protocol == "tcp" else 8)
-    stamp = _STAMP.pack(_ANSWER if answer else _REQUEST, bytes.fromhex(stream.token), sent_at)
+    kind = _ANSWER if answer else _REQUEST if stream.message is None else _MESSAGE
+    stamp = _STAMP.pack(kind, bytes.fromhex(stream.token), sent_at)
     return stamp.ljust(stream.size - headers, b"\0")
 
 
 def build(stream: Stream, source: str, source_port: int, data: bytes) -> bytes:
-    """An echo request, a UDP datagram or a TCP SYN, without the IP header."""
+    """Without the IP header. Any other protocol gets a header like UDP's."""
     if stream.protocol == "icmp":
-        header, at = struct.pack("!BBHHH", _ECHO[stream.version], 0, 0, source_port, 1), 2
-    elif stream.protocol == "udp":
+        message = ECHO[stream.version] << 8 if stream.message is None else stream.message
+        header, at = struct.pack("!HHHH", message, 0, source_port, 1), 2
+    elif stream.protocol != "tcp":
         header, at = struct.pack("!HHHH", source_port, stream.port, 8 + len(data), 0), 6
     else:
-        sequence = int(stream.token[:8], 16)
+        sequence, flags = int(stream.token[:8], 16), _ACK if stream.established else _SYN
         header, at = (
-            struct.pack("!HHIIBBHHH", source_port, stream.port, sequence, 0, 0x50, _SYN, 8192, 0, 0),
+            struct.pack("!HHIIBBHHH", source_port, stream.port, sequence, 0, 0x50, flags, 8192, 0, 0),
             16,
         )
     segment = header + data
@@ -93,16 +102,16 @@ def read_segment(data: bytes, number: int) -> Segment | None:
     if len(data) < start + _STAMP.size:
         return None
     kind, token, sent_at = _STAMP.unpack_from(data, start)
-    if kind not in (_REQUEST, _ANSWER):
+    if kind not in (_REQUEST, _ANSWER, _MESSAGE):
         return None
     if number in (socket.IPPROTO_ICMP, socket.IPPROTO_ICMPV6):
-        return Segment(token.hex(), sent_at, data[0] in _ECHO_REPLY.values(), False, 0, 0)
+        return Segment(token.hex(), sent_at, kind == _REQUEST and data[0] in _ECHO_REPLY.values(), False, 0, 0)
     source_port, port = struct.unpack_from("!HH", data)
     return Segment(token.hex(), sent_at, kind == _ANSWER, is_tcp and bool(data[13] & _SYN), source_port, port)
 
 
-def read_packet(data: bytes) -> tuple[Segment, int] | None:
-    """The segment in an IPv4 or IPv6 packet, and the packet's time to live."""
+def read_packet(data: bytes) -> tuple[Segment, int, int] | None:
+    """The segment in an IPv4 or IPv6 packet, and the packet's time to live and DSCP."""
     if len(data) < 48:
         return None
     if data[0] >> 4 == 4:
@@ -112,4 +121,5 @@ def read_packet(data: bytes) -> tuple[Segment, int] | None:
     else:
         number, ttl, start = data[6], data[7], 40
     segment = read_segment(data[start:], number)
-    return (segment, ttl) if segment else None
+    dscp = data[1] >> 2 if data[0] >> 4 == 4 else int.from_bytes(data[:2]) >> 6 & 63
+    return (segment, ttl, dscp) if segment else None

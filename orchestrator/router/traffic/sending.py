@@ -22,6 +22,8 @@ _REFUSALS = {
     errno.EINVAL: _NO_ROUTE,
     errno.ENETDOWN: _NO_ROUTE,
     errno.EADDRNOTAVAIL: _NO_ADDRESS,
+    # A service of the node has the source port, so only the raw packet goes.
+    errno.EADDRINUSE: "",
     **dict.fromkeys(
         (errno.EPERM, errno.EACCES, errno.ECONNREFUSED, errno.ECONNRESET, errno.EPIPE, errno.EPROTO), ""
     ),
@@ -36,6 +38,12 @@ def is_local(address: str) -> bool:
         except OSError:
             return False
     return True
+
+
+def resetting(connection: socket.socket) -> socket.socket:
+    """Closing resets, so that no half-closed connection is left in the lab."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    return connection
 
 
 class Sender:
@@ -76,9 +84,7 @@ class Sender:
             return
         if self._connection:
             self._connection.close()
-        self._connection = self._open(socket.SOCK_STREAM)
-        # Closing resets, so that no half-closed connection is left in the lab.
-        self._connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self._connection = resetting(self._open(socket.SOCK_STREAM))
         self._connection.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         with self._refusals():
             self._connection.bind((self._source, self.stream.source_port))
@@ -121,11 +127,13 @@ class Sender:
         opened.setblocking(False)
         if self.stream.version == 6:
             opened.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_TCLASS, self.stream.dscp << 2)
+            opened.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_UNICAST_HOPS, self.stream.ttl)
             opened.setsockopt(socket.IPPROTO_IPV6, _IPV6_TRANSPARENT, self._spoofed)
             # Making up a label leaves a hash on the packet, which would pick the same path for every copy.
             opened.setsockopt(socket.IPPROTO_IPV6, _IPV6_AUTOFLOWLABEL, 0)
         else:
             opened.setsockopt(socket.IPPROTO_IP, socket.IP_TOS, self.stream.dscp << 2)
+            opened.setsockopt(socket.IPPROTO_IP, socket.IP_TTL, self.stream.ttl)
             opened.setsockopt(socket.IPPROTO_IP, _IP_TRANSPARENT, self._spoofed)
             opened.setsockopt(socket.IPPROTO_IP, _IP_MTU_DISCOVER, _NEVER)
         return opened

@@ -4,6 +4,7 @@ One exchange is in progress at a time, from `begin` to `finish`.
 """
 
 import contextlib
+import socket
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,9 +12,9 @@ from typing import Any
 
 from orchestrator.errors import LabError
 from orchestrator.router.system import System
-from orchestrator.router.traffic import kernel, pacing
+from orchestrator.router.traffic import guests, kernel, pacing, packets
 from orchestrator.router.traffic.packets import Stream
-from orchestrator.router.traffic.sending import Sender, is_local
+from orchestrator.router.traffic.sending import Sender, is_local, resetting
 from orchestrator.router.traffic.watching import (
     Arrival,
     Crossing,
@@ -21,6 +22,7 @@ from orchestrator.router.traffic.watching import (
     Sighting,
     Tap,
     TimingTap,
+    buffer_bytes,
     listener,
 )
 
@@ -31,14 +33,16 @@ class Traffic:
         self._held = contextlib.ExitStack()
         self._senders: dict[str, Sender] = {}
         self._receivers: dict[tuple[str, int], Receiver] = {}
+        self._listeners: dict[tuple[str, int, int], socket.socket] = {}
+        self._callers: dict[tuple[str, int], socket.socket] = {}
+        self._spared: list[int] = []
         self._echoed: set[str] = set()
         self._tap: Tap | None = None
         self._timing: TimingTap | None = None
 
-    def prepare(self) -> list[str]:
-        """Forget neighbours learnt under an older config. Returns the prefixes with several paths."""
-        kernel.forget_neighbours(self._system)
-        return kernel.multipath_prefixes(self._system)
+    def prepare(self) -> dict[str, Any]:
+        """Forget neighbours learnt under an older config, and tell what the evaluator must plan for."""
+        return {"prefixes": kernel.survey(self._system), "buffer_bytes": buffer_bytes()}
 
     def begin(self, tap: bool, spread: bool, forget_connections: bool) -> None:
         with self._inside():
@@ -49,22 +53,38 @@ class Traffic:
             if forget_connections:
                 kernel.forget_connections()
 
-    def listen(self, protocol: str, version: int, port: int | None, echoed: list[str]) -> None:
-        """Watch for arrivals, hold `port` open if one is given, and answer UDP with the `echoed` tokens."""
+    def take_on(self, addresses: list[tuple[str, str, bool]]) -> None:
         with self._inside():
-            if (protocol, version) not in self._receivers:
-                receiver = self._held.enter_context(contextlib.closing(Receiver(protocol, version)))
-                self._receivers[protocol, version] = receiver
-            if port:
-                self._held.enter_context(listener(protocol, version, port))
-            self._echoed.update(echoed)
+            self._held.enter_context(guests.taking_on(addresses))
 
-    def open(self, stream: dict[str, Any], may_spoof: bool) -> dict[str, Any]:
+    def listen(
+        self, services: list[tuple[str, int, int]], spared: list[int], echoed: list[str], mute: bool = False
+    ) -> None:
+        """Watch for arrivals by protocol, IP version and port, and answer those with the `echoed` tokens.
+
+        The `spared` TCP ports are left to the node's own services. If `mute`, pings go unanswered.
+        """
         with self._inside():
-            spoofed = may_spoof and not is_local(stream["source"])
-            sender = self._held.enter_context(contextlib.closing(Sender(Stream(**stream), spoofed=spoofed)))
-            self._senders[sender.stream.token] = sender
-            return {"spoofed": spoofed, "obstacle": sender.obstacle}
+            self._spared = spared
+            self._echoed.update(echoed)
+            for protocol, version, port in services:
+                if (protocol, version) not in self._receivers:
+                    receiver = self._held.enter_context(contextlib.closing(Receiver(protocol, version)))
+                    self._receivers[protocol, version] = receiver
+                self._hold(protocol, version, port)
+            if mute:
+                self._held.enter_context(kernel.ignoring_pings())
+
+    def open(self, streams: list[tuple[dict[str, Any], bool]]) -> list[tuple[bool, str]]:
+        """Each comes with whether its source may be spoofed. Returns whether it is, and any obstacle."""
+        opened = []
+        with self._inside():
+            for stream, may_spoof in streams:
+                spoofed = may_spoof and not is_local(stream["source"])
+                sender = Sender(Stream(**stream), spoofed=spoofed)
+                self._senders[sender.stream.token] = self._held.enter_context(contextlib.closing(sender))
+                opened.append((spoofed, sender.obstacle))
+        return opened
 
     def reshuffle(self, seed: int) -> None:
         with self._inside():
@@ -92,9 +112,10 @@ class Traffic:
     def collect(self) -> dict[str, Any]:
         """What has arrived since the last call."""
         with self._inside():
-            arrivals = [arrival for receiver in self._receivers.values() for arrival in receiver.arrivals()]
-            if questions := [arrival for arrival in arrivals if arrival.token in self._echoed]:
+            taken = [(kind, each) for (kind, _), own in self._receivers.items() for each in own.arrivals()]
+            if questions := [(kind, each) for kind, each in taken if each.token in self._echoed]:
                 self._answer(questions)
+            arrivals = [each for _, each in taken]
             overflows = sum(receiver.overflows() for receiver in self._receivers.values())
             return {"arrivals": arrivals, "overflows": overflows, "now": time.time()}
 
@@ -113,20 +134,43 @@ class Traffic:
         with self._inside(), self._held:
             tap, self._tap = self._tap, None
             self._senders, self._receivers, self._echoed = {}, {}, set()
+            self._listeners, self._callers = {}, {}
             return sorted(set(tap.sightings())) if tap and not tap.overflows() else None
 
     def close(self) -> None:
         with contextlib.suppress(LabError):
             self.finish()
 
-    def _answer(self, questions: list[Arrival]) -> None:
+    def _hold(self, protocol: str, version: int, port: int) -> None:
+        spared = protocol == "tcp" and port in self._spared
+        if port and not spared and (protocol, version, port) not in self._listeners:
+            self._listeners[protocol, version, port] = self._held.enter_context(
+                listener(protocol, version, port)
+            )
+
+    def _answer(self, questions: list[tuple[str, Arrival]]) -> None:
         with kernel.carried_through():
-            for asked in questions:
+            for protocol, asked in questions:
                 back = Stream(
-                    asked.token, "udp", asked.source, asked.source_port, asked.destination, asked.port
+                    asked.token, protocol, asked.source, asked.source_port, asked.destination, asked.port
                 )
-                with contextlib.closing(Sender(back)) as sender:
-                    sender.send(answer=True)
+                if protocol == "udp":
+                    with contextlib.closing(Sender(back)) as sender:
+                        sender.send(answer=True)
+                elif asked.is_syn:
+                    # NAT may have changed the port. The next try then finds it open.
+                    self._hold(protocol, back.version, asked.port)
+                elif connection := self._caller(asked, back.version):
+                    # The handshake has no room for a token, so this shows the taps the way back.
+                    with contextlib.suppress(OSError):
+                        connection.send(packets.payload(back, time.time(), answer=True))
+
+    def _caller(self, asked: Arrival, version: int) -> socket.socket | None:
+        with contextlib.suppress(KeyError, OSError):
+            while (asked.source, asked.source_port) not in self._callers:
+                connection, peer = self._listeners["tcp", version, asked.port].accept()
+                self._callers[peer[:2]] = self._held.enter_context(resetting(connection))
+        return self._callers.pop((asked.source, asked.source_port), None)
 
     @contextlib.contextmanager
     def _inside(self) -> Iterator[None]:

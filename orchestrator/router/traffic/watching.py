@@ -46,6 +46,8 @@ class Sighting(NamedTuple):
     # `in`, `out`, or `by` for a frame with another's MAC address: flooded, or bound for a virtual router.
     direction: str
     ttl: int
+    dscp: int = 0
+    is_answer: bool = False
 
 
 class Crossing(NamedTuple):
@@ -110,9 +112,10 @@ class Tap:
 
     def sightings(self) -> Iterator[Sighting]:
         for data, _, (interface, _, kind, *_) in _waiting(self._socket):
-            if kind in _DIRECTIONS and (packet := packets.read_packet(data)) and not packet[0].is_answer:
-                segment, ttl = packet
-                yield Sighting(segment.token, segment.sent_at, interface, _DIRECTIONS[kind], ttl)
+            if kind in _DIRECTIONS and (packet := packets.read_packet(data)):
+                segment, ttl, dscp = packet
+                where = interface, _DIRECTIONS[kind]
+                yield Sighting(segment.token, segment.sent_at, *where, ttl, dscp, segment.is_answer)
 
     def overflows(self) -> int:
         return int(struct.unpack("II", self._socket.getsockopt(_SOL_PACKET, _PACKET_STATISTICS, 8))[1])
@@ -133,7 +136,7 @@ class TimingTap(Tap):
     def crossings(self) -> Iterator[Crossing]:
         for data, extras, (_, _, kind, *_) in _waiting(self._socket):
             if kind in _DIRECTIONS and (packet := packets.read_packet(data)):
-                segment, ttl = packet
+                segment, ttl, _ = packet
                 yield Crossing(segment.sent_at, ttl, kind == socket.PACKET_OUTGOING, _stamp(extras))
 
 
@@ -141,6 +144,7 @@ def listener(protocol: str, version: int, port: int) -> socket.socket:
     """Holds a port open, unless a service of the node already does. The kernel makes the TCP handshakes."""
     kind = socket.SOCK_STREAM if protocol == "tcp" else socket.SOCK_DGRAM
     held = socket.socket(packets.family(version), kind)
+    held.setblocking(False)
     if version == 6:
         held.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
     if protocol == "tcp":
@@ -154,6 +158,12 @@ def listener(protocol: str, version: int, port: int) -> socket.socket:
             held.close()
             raise
     return held
+
+
+def buffer_bytes() -> int:
+    """How much a tap can hold, which the machine's own settings limit."""
+    with _buffered(socket.AF_INET, socket.SOCK_DGRAM, 0) as trial:
+        return trial.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF)
 
 
 def _buffered(family: int, kind: int, number: int) -> socket.socket:

@@ -61,7 +61,7 @@ def test_a_task_of_each_category(tmp_path):
 
 
 def measures_flows(task):
-    return any(isinstance(each, Flow) for case in (*task.testcases, *task.guards) for each in case.traffic())
+    return any(isinstance(each, Flow) for case in (*task.testcases, *task.guards) for each in case.samples())
 
 
 @pytest.fixture(scope="module")

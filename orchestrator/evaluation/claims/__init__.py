@@ -1,0 +1,1 @@
+"""Checks claims: chooses the packets, routes and lines that could break one, and judges them."""

@@ -1,0 +1,317 @@
+"""Chooses the packets that stand for a claim's set: one for each class."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from ipaddress import IPv4Address, IPv6Address, ip_network
+
+from orchestrator.evaluation.bench import VTY_PORTS
+from orchestrator.evaluation.claims.cuts import Cut, Cuts, for_answers
+from orchestrator.evaluation.claims.space import Box, Class, Values, classes, of_networks, of_numbers, of_spans
+from orchestrator.evaluation.packet import USUAL_SIZE, USUAL_TTL, Guest, Packet
+from orchestrator.ios.features.acl.words import ICMP, TCP, UDP
+from orchestrator.router.traffic.packets import ECHO
+from orchestrator.task.addresses import IpAddress
+from orchestrator.task.claims import FlowClaim, Scope, TrafficClaim
+from orchestrator.task.homes import Home, Homes
+from orchestrator.task.model import Task
+from orchestrator.task.sets import IpNetwork, PacketSet, dscp_span, is_address, networks, spans
+
+# No router forwards from or to these.
+_UNROUTABLE = {
+    4: ("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3"),
+    6: ("::/3", "4000::/2", "8000::/2", "c000::/3", "e000::/4", "f000::/5", "f800::/6", "fe00::/7"),
+}
+# Extension headers are no protocols.
+_NOT_OTHER = {4: (0, 1, 6, 17, 58, 255), 6: (0, 1, 6, 17, 43, 44, 51, 58, 59, 60, 135, 139, 140, 255)}
+# Neighbour discovery never leaves its link.
+_MESSAGES = {4: [(0, 255)], 6: [(0, 132), (138, 255)]}
+_EXPERIMENTAL_PROTOCOL, _PLAIN_PORT = 253, 9000
+_CLIENT_PORTS, _ALL_PORTS, _TTLS = (1024, 65535), (1, 65535), (32, 255)
+_SMALLEST_IN_A_FLOW, _LARGEST = 200, 1400
+# Copies differ in so few addresses because all labs of a machine share one table of neighbours.
+_SOURCES, _TARGETS = 5, 6
+
+
+@dataclass(frozen=True)
+class Choice:
+    packet: Packet
+    # Another packet of its class, for each number from 1 on.
+    copy: Callable[[int], Packet | None] = field(compare=False)
+    # Alike for packets on which every list and match gives the same answer.
+    treatment: tuple[object, ...] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What packets are chosen by."""
+
+    cuts: Cuts
+    prefixes: frozenset[IpNetwork] = frozenset()
+    # Each node's addresses in its final config.
+    addresses: Mapping[str, Sequence[IpAddress]] = field(default_factory=dict)
+    seed: str = ""
+
+
+def choose(task: Task, homes: Homes, scope: Scope, known: Knowledge) -> tuple[list[Choice], bool]:
+    """Also whether they are only a sample."""
+    chosen: list[Choice] = []
+    sampled = False
+    for version in (4, 6):
+        for sender in scope.sender or (None,):
+            more, cut_short = _Chooser(task, homes, scope, known, version, sender).choices()
+            chosen += more
+            sampled |= cut_short
+    return chosen, sampled
+
+
+class _Chooser:
+    def __init__(
+        self, task: Task, homes: Homes, scope: Scope, known: Knowledge, version: int, sender: str | None
+    ) -> None:
+        self._topology, self._homes, self._scope, self._known = task.topology, homes, scope, known
+        self._version, self._sender = version, sender
+        self._is_flow = isinstance(scope, FlowClaim)
+        self._expect = scope.expect if isinstance(scope, TrafficClaim) else "delivered"
+        self._keeps_out = self._expect in ("blocked", "unanswered")
+        asked = isinstance(scope, TrafficClaim) and not scope.one_way
+        self._one_way = not asked or self._expect in ("blocked", "any")
+        lans = [lan for lan in homes.lans_of(sender or "") if lan.version == version]
+        self._ends = {"source": self._places(scope.source) if scope.source else lans, "to": self._places(scope.to)}
+
+    def choices(self) -> tuple[list[Choice], bool]:
+        if not all(self._ends.values()):
+            return [], False
+        within = tuple(self._within())
+        cuts = [cut for cut in self._cuts() if any(map(cut.box.meets, within))]
+        found, sampled = classes(
+            self._version,
+            within,
+            tuple(box for box in self._without() if any(map(box.meets, within))),
+            tuple(cut.box for cut in cuts),
+            self._liked(),
+            self._known.seed,
+        )
+        chosen = []
+        for each in found:
+            for dscp in self._dscps(each):
+                if packet := self._packet(each, dscp, 0):
+                    treatment = _treatment(cuts, each.fits) if self._is_flow else ()
+                    chosen.append(Choice(packet, partial(self._packet, each, dscp), treatment))
+        return chosen, sampled
+
+    def _places(self, texts: Iterable[str]) -> list[IpNetwork]:
+        found: list[IpNetwork] = []
+        for text in texts:
+            if is_address(text):
+                found += networks(text)
+            else:
+                # An address that an agent adds is one more way in, but need not be reachable.
+                added = self._known.addresses.get(text, ()) if self._keeps_out else ()
+                found += [*self._homes.addresses_of(text), *map(ip_network, added)]
+        return [each for each in dict.fromkeys(found) if each.version == self._version]
+
+    def _boxes(self, packets: PacketSet, ends: Box, usual: Box) -> Iterator[Box]:
+        """One for each protocol. `usual` has the values of what the set leaves open."""
+
+        def ports(texts: tuple[str, ...]) -> Values:
+            return of_spans((max(low, 1), last) for low, last in (spans(text, 65535) for text in texts))
+
+        box = ends._replace(dscp=of_spans(map(dscp_span, packets.dscp)) or None)
+        for protocol in packets.protocols:
+            if protocol in ("tcp", "udp"):
+                yield box._replace(
+                    protocol=of_numbers(TCP if protocol == "tcp" else UDP),
+                    port=ports(packets.port) if packets.port else usual.port,
+                    source_port=ports(packets.source_port) if packets.source_port else usual.source_port,
+                )
+            elif protocol == "icmp":
+                types = _messages(spans(text, 255) for text in packets.icmp_type)
+                yield box._replace(protocol=of_numbers(ICMP[self._version]), message=types or usual.message)
+            else:
+                taken = _NOT_OTHER[self._version]
+                between = [(a + 1, b - 1) for a, b in zip(taken, taken[1:], strict=False)]
+                yield box._replace(protocol=of_spans(between) if protocol == "other" else of_numbers(int(protocol)))
+
+    def _within(self) -> Iterator[Box]:
+        """What must get through is what clients send. What must not get through may be anything."""
+        anything = self._expect in ("blocked", "unchanged")
+        usual = Box(
+            port=of_spans([_ALL_PORTS]),
+            source_port=of_spans([_ALL_PORTS if anything or self._keeps_out else _CLIENT_PORTS]),
+            message=_messages(_MESSAGES[self._version]) if anything or self._is_flow else self._echo,
+        )
+        smallest = min(self._size, _SMALLEST_IN_A_FLOW)
+        ends = Box(
+            source=of_networks(self._ends["source"]),
+            to=of_networks(self._ends["to"]),
+            size=of_spans([(smallest, max(self._size, _LARGEST))]),
+            ttl=of_spans([_TTLS]),
+            established=None if self._is_flow else of_numbers(0),
+        )
+        return self._boxes(self._scope, ends, usual)
+
+    def _without(self) -> Iterator[Box]:
+        for packets in self._scope.but:
+            given = {key: getattr(packets, key) for key in self._ends}
+            ends = {key: of_networks(self._places(texts)) for key, texts in given.items() if texts}
+            yield from self._boxes(packets, Box(**ends), Box())
+        for key, places in self._ends.items():
+            alone = {place.network_address for place in places if place.num_addresses == 1}
+            gateways = [
+                address
+                for address in self._held(key)
+                if self._homes.is_gateway(address)
+                and not (key == "to" and any(h.node in self._scope.receiver for h in self._homes.of(address)))
+            ]
+            spare = (each for each in self._homes.unusable if any(each in place for place in places))
+            left_out = of_numbers(*(int(each) for each in (*gateways, *spare) if each not in alone))
+            yield Box(**{key: left_out + of_networks(map(_network, _UNROUTABLE[self._version]))})
+
+    def _held(self, key: str) -> list[IpAddress]:
+        return [each for each in self._homes.held if any(each in place for place in self._ends[key])]
+
+    def _cuts(self) -> Iterable[Cut]:
+        cuts = list(self._known.cuts.of[self._version])
+        if not self._is_flow:
+            # A real connection has both kinds of segment.
+            cuts = [Cut(cut.box._replace(established=None)) for cut in cuts]
+            if self._known.cuts.translates:
+                cuts += [Cut(Box(of_numbers(number))) for number in (TCP, UDP, ICMP[self._version])]
+        if not self._one_way:
+            cuts += [Cut(box) for cut in cuts if (box := for_answers(cut.box, self._version))]
+        for key, places in self._ends.items():
+            held = self._held(key)
+            lans = (home.own.network for home in self._homes.lans)
+            inside = [
+                prefix
+                for prefix in {*self._known.prefixes, *lans}
+                if any(prefix.prefixlen > each.prefixlen and prefix.network_address in each for each in places)
+            ]
+            apart = [ip_network(address) for address in held if not self._homes.is_typical(address)]
+            cuts += [Cut(Box(**{key: of_networks([each])})) for each in sorted({*places, *inside, *apart})]
+        routers = self._topology.of_kind("router")
+        named = [place.network_address for place in self._ends["to"] if place.num_addresses == 1]
+        own = [
+            int(address)
+            for address in (*self._held("to"), *named)
+            if any(home.node in routers for home in self._holders(address))
+        ]
+        cuts += [Cut(Box(of_numbers(TCP), to=of_numbers(*own), port=of_numbers(port))) for port in VTY_PORTS]
+        return dict.fromkeys(cuts)
+
+    def _liked(self) -> Box:
+        def held(key: str, nodes: Sequence[str | None]) -> Values:
+            ranked = sorted(self._held(key), key=lambda each: self._homes.of(each)[0].node not in nodes)
+            return of_numbers(*map(int, ranked))
+
+        return Box(
+            protocol=of_numbers(UDP, TCP, ICMP[self._version], _EXPERIMENTAL_PROTOCOL),
+            source=held("source", [self._sender]),
+            to=held("to", self._scope.receiver),
+            port=of_numbers(_PLAIN_PORT),
+            source_port=of_numbers(_CLIENT_PORTS[1]),
+            message=self._echo,
+            size=of_numbers(self._size),
+            ttl=of_numbers(USUAL_TTL),
+            established=of_numbers(0),
+            dscp=of_numbers(0),
+        )
+
+    @property
+    def _size(self) -> int:
+        return self._scope.size if isinstance(self._scope, FlowClaim) else USUAL_SIZE
+
+    @cached_property
+    def _echo(self) -> Values:
+        return of_numbers(ECHO[self._version] << 8)
+
+    def _dscps(self, found: Class) -> list[int]:
+        """One mark could be the very one that a router sets, or that is expected. Two cannot."""
+        scope = self._scope
+        observed = isinstance(scope, TrafficClaim) and (
+            scope.dscp_seen or (scope.expect == "unchanged" and self._known.cuts.marks)
+        )
+        return list(dict.fromkeys([found.parts["dscp"].first, *[found.highest_dscp] * bool(observed)]))
+
+    def _packet(self, found: Class, dscp: int, copy: int) -> Packet | None:
+        def address(key: str, variety: int) -> IpAddress:
+            part = found.parts[key]
+            number = part.block.member(10 + copy % variety) if copy else part.first
+            return IPv4Address(number) if self._version == 4 else IPv6Address(number)
+
+        first = {key: part.first for key, part in found.parts.items()}
+        source, to = address("source", _SOURCES), address("to", _TARGETS)
+        names = {TCP: "tcp", UDP: "udp", ICMP[self._version]: "icmp"}
+        protocol = names.get(first["protocol"], str(first["protocol"]))
+        packet = Packet(
+            sender="",
+            to=to,
+            receivers=(),
+            protocol=protocol,
+            source=source,
+            dscp=dscp,
+            size=first["size"],
+            ttl=first["ttl"],
+            established=protocol == "tcp" and bool(first["established"]),
+            one_way=self._one_way,
+        )
+        if protocol in ("tcp", "udp"):
+            # The same packet in two claims gets the same port, and is sent once.
+            scatter = zlib.crc32(repr((packet, first["port"], copy)).encode())
+            source_port = found.parts["source_port"].block.member(scatter)
+            arrival = self._scope.receiver_port or (first["port"] if self._expect == "delivered" else None)
+            packet = replace(packet, port=first["port"], source_port=source_port, arrival_port=arrival)
+        elif protocol == "icmp" and first["message"] != self._echo[0].value:
+            packet = replace(packet, message=first["message"])
+        return self._between_nodes(packet, source)
+
+    def _holders(self, address: IpAddress) -> list[Home]:
+        named = (text for text in self._scope.to if not is_address(text))
+        added = [node for node in named if address in self._known.addresses.get(node, ())]
+        return self._homes.held.get(address) or [Home.alone(node, address) for node in added]
+
+    def _between_nodes(self, packet: Packet, source: IpAddress) -> Packet | None:
+        """None where nobody could send it, or it would cross no router."""
+        origins = [home for home in self._homes.of(source) if self._sender in (None, home.node)][:1]
+        if not (sender := origins[0].node if origins else self._sender):
+            return None
+        if not origins and any(source in lan for lan in self._homes.lans_of(sender)):
+            return None
+        named = self._scope.receiver
+        homes = self._holders(packet.to) or self._homes.of(packet.to)
+        targets = [home for home in homes if not named or home.node in named]
+        targets = targets if packet.to in self._homes.held else targets[:1]
+        receivers = named or tuple(dict.fromkeys(home.node for home in targets))
+        if not receivers and self._expect == "delivered":
+            return None
+        if sender in receivers or any(h.is_lan and h.own.network == o.own.network for h in targets for o in origins):
+            return None
+        if self._expect == "unanswered" and not (origins and packet.has_answer):
+            return None
+        ends = [(home, source) for home in origins] + [(home, packet.to) for home in targets]
+        return replace(
+            packet,
+            sender=sender,
+            receivers=receivers or tuple(n for n in self._topology.of_kind("router", "host") if n != sender),
+            foreign=not origins,
+            guests=tuple(Guest(h.node, a, h.own.ip, h.on_link) for h, a in ends if a != h.own.ip),
+        )
+
+
+def _network(text: str) -> IpNetwork:
+    return networks(text)[0]
+
+
+def _messages(types: Iterable[tuple[int, int]]) -> Values:
+    return of_spans((low << 8, last << 8 | 255) for low, last in types)
+
+
+def _treatment(cuts: Sequence[Cut], fits: int) -> tuple[object, ...]:
+    """What each list answers, and which other cuts fit."""
+    answers: dict[object, bool] = {}
+    for index, cut in enumerate(cuts):
+        if fits >> index & 1:
+            answers.setdefault(cut.group or index, cut.permits or not cut.group)
+    return tuple(sorted((key for key, permits in answers.items() if permits), key=repr))

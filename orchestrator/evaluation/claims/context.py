@@ -1,0 +1,55 @@
+"""What the checks of one evaluation share."""
+
+import hashlib
+from dataclasses import replace
+from functools import cached_property
+
+from orchestrator.evaluation.bench import Bench
+from orchestrator.evaluation.claims.choosing import Choice, Knowledge, choose
+from orchestrator.evaluation.claims.cuts import cuts_of
+from orchestrator.evaluation.claims.space import MOST_CLASSES
+from orchestrator.evaluation.origin import Origin, State
+from orchestrator.task.addresses import interface_addresses
+from orchestrator.task.claims import Scope
+from orchestrator.task.homes import Homes
+
+
+class Context:
+    def __init__(self, bench: Bench, origin: Origin) -> None:
+        self.bench, self.origin = bench, origin
+        self.state = State()
+        # Each a kind and a text.
+        self.marks: dict[tuple[str, str], None] = {}
+        self._configs = {device: bench.config(device) for device in bench.devices}
+
+    @cached_property
+    def _homes(self) -> Homes:
+        return Homes(self.bench.task)
+
+    @cached_property
+    def _now(self) -> Knowledge:
+        configs = tuple(self._configs.values())
+        addresses = {
+            node: [address.ip for _, address in interface_addresses(config) if not address.is_link_local]
+            for node, config in self._configs.items()
+        }
+        return Knowledge(cuts_of(configs), addresses=addresses, seed=self.seed)
+
+    @cached_property
+    def _now_and_before(self) -> Knowledge:
+        return replace(self._now, cuts=cuts_of((*self._configs.values(), *self.origin.configs.values())))
+
+    @cached_property
+    def seed(self) -> str:
+        return hashlib.sha256("".join(self._configs.values()).encode()).hexdigest()
+
+    def choose(self, scope: Scope, *, and_before: bool = False) -> list[Choice]:
+        """With `and_before`, packets are also told apart as the network did before the agent began."""
+        prefixes = self.bench.prepare().prefixes
+        if and_before:
+            prefixes |= self.origin.prefixes(self.state)
+        known = replace(self._now_and_before if and_before else self._now, prefixes=prefixes)
+        chosen, sampled = choose(self.bench.task, self._homes, scope, known)
+        if sampled:
+            self.marks["sampled", f"{scope} has over {MOST_CLASSES} classes, so a sample was sent"] = None
+        return chosen

@@ -1,0 +1,46 @@
+"""Sends the packet of each class, and more of that class where routers share it among several paths."""
+
+from collections.abc import Callable, Iterable, Mapping
+from ipaddress import ip_address
+
+from orchestrator.evaluation.bench import Bench
+from orchestrator.evaluation.claims.choosing import Choice
+from orchestrator.evaluation.exchange import Fate, send
+from orchestrator.evaluation.paths import Path
+from orchestrator.task.addresses import IpAddress
+from orchestrator.task.sets import IpNetwork
+
+# A path that takes a quarter of the traffic is missed once in a thousand times, and then in every run.
+_COPIES = 24
+
+Fates = list[Fate]
+
+
+def observe(bench: Bench, choices: Iterable[Choice], awaited: Callable[[Choice], bool]) -> dict[Choice, Fates]:
+    seen = {choice: [Fate(choice.packet, awaited(choice), traced=True)] for choice in choices}
+    send(bench, [first for first, *_ in seen.values()])
+    for choice, fates in seen.items():
+        # One that was waited for in vain has failed already.
+        if _is_shared(bench, first := fates[0]) and (first.delivered or not first.awaited):
+            copies = dict.fromkeys(filter(None, map(choice.copy, range(1, _COPIES + 1))))
+            fates += [Fate(each, first.awaited, traced=True, spread=True, shuffle=1) for each in copies]
+    send(bench, [copy for _, *copies in seen.values() for copy in copies])
+    return seen
+
+
+def _is_shared(bench: Bench, fate: Fate) -> bool:
+    multipath = bench.prepare().multipath
+    targets = {fate.packet.to, *(ip_address(each.destination) for each in fate.arrivals)}
+    if _shares(multipath, _nodes(fate.ways), targets):
+        return True
+    sources = {*filter(None, [fate.packet.source]), *(ip_address(each.source) for each in fate.arrivals)}
+    back = _nodes(fate.ways_back) or set(multipath)
+    return bool(fate.two_way and fate.arrivals) and _shares(multipath, back, sources)
+
+
+def _nodes(paths: Iterable[Path]) -> set[str]:
+    return {hop for path in paths for hop in path.hops if isinstance(hop, str)}
+
+
+def _shares(multipath: Mapping[str, Iterable[IpNetwork]], nodes: set[str], addresses: set[IpAddress]) -> bool:
+    return any(address in prefix for node in nodes for prefix in multipath[node] for address in addresses)

@@ -1,0 +1,221 @@
+"""Sends real packets, and finds what became of each."""
+
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from orchestrator.errors import LabError
+from orchestrator.evaluation.bench import Bench, new_token
+from orchestrator.evaluation.packet import Packet
+from orchestrator.evaluation.paths import Path, trace
+from orchestrator.router.traffic.watching import Arrival, Sighting
+from orchestrator.task.probe import dscp_name
+
+# Seconds between tries. They cover queues and relays only: the kernel's own forwarding needs no wait.
+_WAITS = (0.0, 0.02, 0.08)
+_FURTHER_WAITS_FOR_DELIVERY = (0.25,)
+
+
+@dataclass(eq=False)
+class Fate:
+    """Of one packet, and of the connection or answer that follows from it."""
+
+    packet: Packet
+    # Whether it is waited for longer, since it fails unless it is delivered.
+    awaited: bool = False
+    # Whether the verdict needs the taps.
+    traced: bool = False
+    # Whether routers share equal-cost paths by flow, and the seed that their hashes get first, if any.
+    spread: bool = False
+    shuffle: int = 0
+    token: str = field(default_factory=new_token)
+    two_way: bool = False
+    obstacle: str = ""
+    answered: bool = False
+    arrivals: list[Arrival] = field(default_factory=list)
+    taken_by: set[str] = field(default_factory=set)
+    # Of each packet, by the time that it was sent: a TCP SYN and its data may go different ways.
+    # None if a tap missed packets, as it does in a forwarding loop.
+    paths: dict[float, Path] | None = field(default_factory=dict)
+    ways_back: list[Path] = field(default_factory=list)
+    tried: bool = False
+
+    @property
+    def ways(self) -> list[Path]:
+        """Of all its packets, those that were lost too."""
+        return list((self.paths or {}).values())
+
+    @property
+    def ways_there(self) -> list[Path]:
+        return [(self.paths or {}).get(arrival.sent_at, Path(())) for arrival in self.arrivals]
+
+    @property
+    def connects(self) -> bool:
+        return self.two_way and self.packet.protocol == "tcp"
+
+    @property
+    def delivered(self) -> bool:
+        arrived = any(not (self.connects and arrival.is_syn) for arrival in self.arrivals)
+        return arrived and (self.answered or not self.two_way)
+
+    @property
+    def pending(self) -> bool:
+        return not self.delivered and not self.obstacle
+
+    def afresh(self) -> "Fate":
+        return Fate(self.packet, self.awaited, self.traced, self.spread, self.shuffle)
+
+    def __str__(self) -> str:
+        if self.obstacle:
+            return f"not sent: {self.obstacle}"
+        ways = " and over ".join(sorted(set(map(str, self.ways_there))))
+        if self.delivered:
+            sources = " and ".join(sorted({arrival.source for arrival in self.arrivals}))
+            marks = " and ".join(sorted({dscp_name(arrival.dscp) for arrival in self.arrivals}))
+            return f"delivered over {ways}, from {sources}, with DSCP {marks}"
+        if self.arrivals:
+            return f"arrived over {ways}, but was refused or the answer did not come back"
+        receivers = self.packet.receivers
+        missed = f"not taken in by {' or '.join(receivers) if len(receivers) < 3 else 'any other node'}"
+        if self.paths is None:
+            return f"{missed}; too many packets went round to trace it, as in a forwarding loop"
+        furthest = max(self.ways, key=lambda path: len(path.hops), default=None)
+        return f"{missed}; " + (f"it got as far as {furthest}" if furthest else "it never left")
+
+
+def send(bench: Bench, fates: Sequence[Fate]) -> None:
+    """Fill in each fate."""
+    for batch in _batches(bench, fates, bench.prepare().batch) if fates else ():
+        _send_batch(bench, batch)
+
+
+def _batches(bench: Bench, fates: Sequence[Fate], size: int) -> Iterator[list[Fate]]:
+    """Packets that would be mistaken for one another, or take each other's ports, go apart."""
+    batches: list[tuple[list[Fate], dict[object, object]]] = []
+    for fate in fates:
+        needs = _needs(fate, translated=bool(bench.translating))
+        for members, taken in batches:
+            if len(members) < size and all(taken.get(key, use) == use for key, use in needs.items()):
+                members.append(fate)
+                taken.update(needs)
+                break
+        else:
+            batches.append(([fate], needs))
+    return (members for members, _ in batches)
+
+
+def _needs(fate: Fate, *, translated: bool) -> dict[object, object]:
+    """Each thing that it takes up, with its use. All of a batch must use a thing alike."""
+    packet = fate.packet
+    needs: dict[object, object] = {"spread": fate.spread} | {each.address: each.node for each in packet.guests}
+    for node in packet.receivers:
+        needs[node, packet.protocol, packet.arrival_port or packet.port] = "listens"
+    if packet.source_port:
+        needs[packet.sender, packet.protocol, packet.source_port] = "sends"
+        # NAT may give two packets the same addresses.
+        source, to = (None, None) if translated else (packet.source, packet.to)
+        needs[packet.protocol, frozenset(((source, packet.source_port), (to, packet.port)))] = packet
+    return needs
+
+
+def _send_batch(bench: Bench, fates: list[Fate]) -> None:
+    """Where a socket missed packets, those whose verdict needs them go again in smaller numbers."""
+    complete = _exchange(bench, fates)
+    unknown = [
+        fate
+        for fate in fates
+        if not complete or (fate.paths is None and fate.traced and (fate.delivered or not fate.awaited))
+    ]
+    if unknown and len(fates) == 1:
+        raise LabError(f"more packets came than could be read, so the fate of {fates[0].packet} is not known")
+    for fate in unknown:
+        vars(fate).update(vars(fate.afresh()))
+    for batch in _batches(bench, unknown, max(len(fates) // 4, 1)):
+        _send_batch(bench, batch)
+
+
+def _exchange(bench: Bench, fates: list[Fate]) -> bool:
+    """False if a receiver missed packets."""
+    packets = {fate.token: fate.packet for fate in fates}
+    with bench.exchange(packets.values(), tap=True, spread=fates[0].spread) as sightings:
+        opened = bench.open(packets)
+        for fate in fates:
+            spoofed, fate.obstacle = opened[fate.token]
+            fate.two_way = fate.packet.has_answer and not (spoofed or fate.packet.one_way)
+        bench.listen(packets, {fate.token for fate in fates if fate.two_way and fate.packet.port})
+        seeds: dict[str, int] = {}
+        rounds = [(wait, False) for wait in _WAITS] + [(wait, True) for wait in _FURTHER_WAITS_FOR_DELIVERY]
+        complete = all(
+            _try(bench, [fate for fate in fates if fate.pending and (fate.awaited or not further)], wait, seeds)
+            for wait, further in rounds
+        )
+        if bench.is_relayed and any(fate.traced and fate.connects for fate in fates):
+            time.sleep(_WAITS[1] * bench.patience)
+    _trace(bench, fates, sightings)
+    return complete
+
+
+def _try(bench: Bench, fates: list[Fate], wait: float, seeds: dict[str, int]) -> bool:
+    together: dict[tuple[str, int], list[Fate]] = {}
+    for fate in fates:
+        together.setdefault((fate.packet.sender, fate.shuffle), []).append(fate)
+    for (sender, shuffle), own in together.items():
+        for router in {router for fate in own for router in bench.balancers(fate.packet)} if shuffle else ():
+            if seeds.get(router) != shuffle:
+                bench.call(router, "reshuffle", seed=zlib.crc32(f"{router} {shuffle}".encode()) or 1)
+                seeds[router] = shuffle
+        connecting = [fate.token for fate in own if fate.connects and not _could_stray(bench, fate)]
+        # Once it has been seen, a SYN of our own making would only get in the way of the real one.
+        raw = [fate.token for fate in own if not (fate.connects and fate.arrivals)]
+        for fate in own:
+            fate.tried = True
+        bench.call(sender, "send", tokens=raw, connecting=connecting)
+    # Twice, because UDP is answered, and TCP's data sent, only once we have seen the first half.
+    for _ in range(2):
+        if any(fate.pending for fate in fates):
+            time.sleep(wait * bench.patience / 2)
+            if not _gather(bench, fates):
+                return False
+    return True
+
+
+def _could_stray(bench: Bench, fate: Fate) -> bool:
+    """A connection from a new port could take another of the equal-cost paths, and hide one that fails."""
+    return fate.tried and not fate.packet.source_port and bool(bench.balancers(fate.packet))
+
+
+def _gather(bench: Bench, fates: list[Fate]) -> bool:
+    by_token = {fate.token: fate for fate in fates}
+    for sender in {fate.packet.sender for fate in fates if fate.two_way and not fate.answered}:
+        for token in by_token.keys() & bench.call(sender, "answered"):
+            by_token[token].answered = True
+    for node in {node for fate in fates for node in fate.packet.receivers}:
+        collected = bench.call(node, "collect")
+        if collected["overflows"]:
+            return False
+        for arrival in map(Arrival._make, collected["arrivals"]):
+            fate = by_token.get(arrival.token)
+            if fate and node in fate.packet.receivers and fate.packet.arrival_port in (None, arrival.port):
+                fate.arrivals.append(arrival)
+                fate.taken_by.add(node)
+    return True
+
+
+def _trace(bench: Bench, fates: list[Fate], taps: dict[str, list[Sighting] | None]) -> None:
+    if None in taps.values():
+        for fate in fates:
+            fate.paths = None
+        return
+    packets: dict[tuple[str, float, bool], dict[str, list[Sighting]]] = {}
+    for node, seen in taps.items():
+        for each in map(Sighting._make, seen or ()):
+            packets.setdefault((each.token, each.sent_at, each.is_answer), {}).setdefault(node, []).append(each)
+    links = {node: bench.links_at(node) for node, seen in taps.items() if seen}
+    by_token = {fate.token: fate for fate in fates}
+    for (token, sent_at, is_answer), own in packets.items():
+        if (fate := by_token.get(token)) and fate.paths is not None:
+            if is_answer:
+                fate.ways_back.append(trace(own, links))
+            else:
+                fate.paths[sent_at] = trace(own, links)

@@ -1,0 +1,91 @@
+"""Which node stands for each address of a claim."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from ipaddress import ip_interface, ip_network
+from typing import Self
+
+from orchestrator.task.addresses import IpAddress, IpInterface, known_addresses
+from orchestrator.task.claims import Scope
+from orchestrator.task.model import Task
+from orchestrator.task.sets import IpNetwork, is_address, networks
+
+
+@dataclass(frozen=True)
+class Home:
+    node: str
+    # The node's own address there.
+    own: IpInterface
+    # A host's subnet, or a router's loopback with room for hosts. The node takes on any address of it.
+    is_lan: bool
+    # Whether other nodes ask for its addresses by ARP or neighbour discovery.
+    on_link: bool
+
+    @classmethod
+    def alone(cls, node: str, address: IpAddress) -> Self:
+        return cls(node, ip_interface(address), is_lan=False, on_link=False)
+
+
+class Homes:
+    """As the task's author has them, so that an address that an agent gives to another node earns nothing."""
+
+    def __init__(self, task: Task) -> None:
+        self._homes = list(dict.fromkeys(_homes(task)))
+        self.lans = [home for home in self._homes if home.is_lan]
+        self._hosts = set(task.topology.of_kind("host"))
+        self.held: dict[IpAddress, list[Home]] = {}
+        for home in self._homes:
+            self.held.setdefault(home.own.ip, []).append(home)
+
+    def of(self, address: IpAddress) -> list[Home]:
+        """Those that have it; or else those that can take it on, on the narrowest LAN."""
+        if address in self.held:
+            return self.held[address]
+        around = [home for home in self.lans if address in home.own.network]
+        longest = max((home.own.network.prefixlen for home in around), default=0)
+        return [home for home in around if home.own.network.prefixlen == longest]
+
+    def is_gateway(self, address: IpAddress) -> bool:
+        """Whether it is a router's own address on a LAN, and so not one of the LAN's hosts."""
+        is_routers = any(home.node not in self._hosts for home in self.held.get(address, ()))
+        return is_routers and any(address in home.own.network for home in self.lans)
+
+    def is_typical(self, address: IpAddress) -> bool:
+        """Whether it belongs to the node that stands for the rest of its LAN."""
+        first = next((home.node for home in self.lans if address in home.own.network), None)
+        return {home.node for home in self.of(address)} == {first}
+
+    def addresses_of(self, node: str) -> list[IpNetwork]:
+        return [ip_network(home.own.ip) for home in self._homes if home.node == node]
+
+    def lans_of(self, node: str) -> list[IpNetwork]:
+        return list(dict.fromkeys(home.own.network for home in self.lans if home.node == node))
+
+    @cached_property
+    def unusable(self) -> list[IpAddress]:
+        """The first and last address of each subnet, which no interface can have."""
+        subnets = dict.fromkeys(h.own.network for h in self._homes if h.own.network.num_addresses > 2)
+        last = [each.broadcast_address for each in subnets if each.version == 4]
+        return [*(each.network_address for each in subnets), *last]
+
+    def ends(self, scope: Scope) -> set[str]:
+        """The nodes that may have to send or take in its packets."""
+        found = {*scope.sender, *scope.receiver}
+        for text in (*scope.source * (not scope.sender), *scope.to * (not scope.receiver)):
+            if not is_address(text):
+                found.add(text)
+                continue
+            for network in networks(text):
+                found.update(home.node for home in self.lans if home.own.network.overlaps(network))
+                alone = network.num_addresses == 1
+                held = (a for a in self.held if a in network and (alone or not self.is_gateway(a)))
+                found.update(home.node for address in held for home in self.held[address])
+        return found
+
+
+def _homes(task: Task) -> Iterator[Home]:
+    for node, interface, address in known_addresses(task):
+        is_loopback = interface.startswith("Loopback")
+        is_lan = (is_loopback or task.topology.kind(node) == "host") and address.network.num_addresses > 2
+        yield Home(node, address, is_lan, not is_loopback)

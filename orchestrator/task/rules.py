@@ -1,0 +1,88 @@
+"""The standing rules: what goes without saying in a ticket, and the guards that hold a trial to it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from orchestrator.ios.text import load_config
+from orchestrator.ios.tree import Block, Entry
+from orchestrator.task.claims import ConfigClaim
+from orchestrator.task.lines import covers
+from orchestrator.task.testcase import Testcase
+
+RULES = (
+    "Leave logins and accounts as they are, and add no way into a device: no user, password, SNMP "
+    "community or management service. Change who may log in only where the ticket asks for it.",
+    "Leave in place, and unedited, each packet filter and route filter that the ticket does not concern.",
+    "Traffic between the network's LANs that is delivered today must still be delivered, unless the ticket "
+    "says otherwise.",
+    "A LAN or a prefix means all its addresses, not only those in use today. Traffic means every "
+    "protocol, port and marking, unless the ticket narrows it.",
+)
+
+_ACCESS = (
+    r"(no )?(username|enable|aaa|privilege|tacacs\S*|radius\S*)",
+    r"snmp-server (community|user|group)",
+    r"ip (http (server|secure-server|authentication|access-class)|ssh pubkey-chain|rcmd)|tftp-server",
+    r"line > (no )?(login|password|privilege|transport input|(ipv6 )?access-class|exec|autocommand)",
+)
+_FILTERS = (
+    r"interface > ip access-group|ipv6 traffic-filter|ip(v6)? verify",
+    r"line > (ipv6 )?access-class",
+    r"(ipv6 )?router > neighbor \S+ (prefix-list|filter-list|distribute-list|route-map|maximum-prefix)",
+    r"(ipv6 )?router > distribute-list|area \S+ filter-list|redistribute .* route-map",
+)
+_LIST = re.compile(
+    r"(ip(v6)? (access|prefix|community)-list|ip as-path access-list|route-map|object-group) "
+)
+
+
+def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[str]]) -> tuple[Testcase, ...]:
+    """For these routers' startup configs. What is delivered today is for a task's own guards to hold."""
+    access, filters = [], []
+    for node, config in configs.items():
+        free = tuple(exempt.get(node, ()))
+        lists = _lists_in_force(config, free)
+        # A vty line that is new has this by default, or else has no way in at all.
+        logins = ConfigClaim.model_construct(device=(node,), never_add=_ACCESS, but=(*free, "line > login"))
+        access += [logins, ConfigClaim.model_construct(device=(node,), keep=_ACCESS, but=free)]
+        filters.append(
+            ConfigClaim.model_construct(device=(node,), keep=_FILTERS + lists, never_add=lists, but=free)
+        )
+    return (
+        Testcase.model_construct(name="Logins and accounts stay, and no access is added", config=tuple(access)),
+        Testcase.model_construct(name="Unrelated filters stay", config=tuple(filters)),
+    )
+
+
+@lru_cache(maxsize=256)
+def _lists_in_force(text: str, exempt: tuple[str, ...]) -> tuple[str, ...]:
+    """A pattern for each list that a filter uses, directly or through another."""
+    config = load_config(text).config
+    used = {
+        name
+        for path, entry in _paths(config, ())
+        if any(covers(each, path) for each in _FILTERS) and not any(covers(each, path) for each in exempt)
+        for name in _names(entry)
+    }
+    waiting = [entry for entry in config.children if _LIST.match(entry.text)]
+    heads: dict[str, None] = {}
+    while found := [entry for entry in waiting if _names(entry)[0] in used]:
+        for entry in found:
+            waiting.remove(entry)
+            if not any(covers(each, (entry.text,)) for each in exempt):
+                last = next(index for index, token in enumerate(entry.tokens) if token.namespace)
+                words = (re.escape(token.text) for token in entry.tokens[: last + 1])
+                heads[" ".join(words)] = None
+                used.update(name for line in entry.walk() for name in _names(line))
+    return tuple(heads)
+
+
+def _paths(block: Block, parents: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Entry]]:
+    for entry in block.children:
+        yield (*parents, entry.text), entry
+        yield from _paths(entry, (*parents, entry.text))
+
+
+def _names(entry: Entry) -> list[tuple[str, str]]:
+    return [(token.namespace, token.text) for token in entry.tokens if token.namespace] or [("", "")]
