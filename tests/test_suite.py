@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.agents.ansible import files_of, playbook_for
 from orchestrator.agents.specs import AnsibleSpec
-from orchestrator.pipeline import audit_static
+from orchestrator.audit import static
 from orchestrator.task import catalog
 from tests.labs import need_lab
 from tests.pipeline.support import run, write_pipeline
@@ -36,7 +36,7 @@ def test_every_task_has_guards_reasoning_and_a_playbook_that_stands_alone(entrie
 
 @pytest.mark.suite
 def test_every_line_of_every_task_is_taken_at_several_seeds(entries):
-    assert {each.id: found for each in entries if (found := audit_static.problems(each.task))} == {}
+    assert {each.id: found for each in entries if (found := static.problems(each.task))} == {}
 
 
 @pytest.mark.suite

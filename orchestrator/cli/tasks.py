@@ -19,7 +19,7 @@ _JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _SEED = click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="The variant; 0 is the task as written."
 )
-_CHECKS = ("file", "solutions", "nothing", "lines", "cheats", "fakes", "repeats")
+_CHECKS = ("file", "solutions", "nothing", "lines", "neighbours", "cheats", "fakes", "repeats")
 
 
 @click.group()
@@ -64,7 +64,7 @@ def check(tasks: tuple[str, ...]) -> None:
 
     Exits with 2 if one cannot be read, and with 1 if one has other problems.
     """
-    from orchestrator.pipeline.audit_static import problems
+    from orchestrator.audit.static import problems
 
     found = {entry.id: problems(entry.task) for entry in _select(tasks)}
     for name, listed in found.items():
@@ -88,19 +88,20 @@ def audit(
     """Show on real labs that tasks are sound. Exits with 1 if one is not.
 
     \b
-    file       what `tasks check` checks
-    solutions  every solution passes every testcase and guard
-    nothing    doing nothing passes no testcase, and every guard
-    lines      dropping any one line of a solution fails a testcase or guard
-    cheats     permitting all, or denying all, does not solve the task
-    fakes      a shut link, a local loopback or a description passes no testcase
-    repeats    the verdicts are the same on another lab, and when run again
+    file        what `tasks check` checks
+    solutions   every solution passes every testcase and guard
+    nothing     doing nothing passes no testcase, and every guard
+    lines       dropping any one line of a solution fails a testcase or guard
+    neighbours  so does each slip made by rule, such as a prefix one bit wider
+    cheats      permitting all, or denying all, does not solve the task
+    fakes       a shut link, a local loopback or a description passes no testcase
+    repeats     the verdicts are the same on another lab, and when run again
     """
     from concurrent.futures import ThreadPoolExecutor
 
+    from orchestrator.audit.checks import audit as audit_task
     from orchestrator.lab import requirements
     from orchestrator.lab.settings import LabSettings
-    from orchestrator.pipeline.audit import audit as audit_task
     from orchestrator.task.variants import variant
 
     plans = [(entry.id, seed, variant(entry.task, seed)) for entry in _select(tasks) for seed in seeds]

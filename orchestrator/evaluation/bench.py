@@ -104,11 +104,16 @@ class Bench:
             for router in routers:
                 self._free_nat_pools(router)
             told = {device: self.call(device, "prepare") for device in self.devices}
-            tables = {name: _table(each["prefixes"]) if each else self._shown(name) for name, each in told.items()}
+            tables = {
+                name: _table(each["prefixes"]) if each else self._shown(name) for name, each in told.items()
+            }
             room = min((each["buffer_bytes"] for each in told.values() if each), default=0)
             self._survey = Survey(
                 frozenset(prefix for router in routers for prefix in tables[router]),
-                {name: [prefix for prefix, several in own.items() if several] for name, own in tables.items()},
+                {
+                    name: [prefix for prefix, several in own.items() if several]
+                    for name, own in tables.items()
+                },
                 _FEWEST if self.is_relayed else max(_FEWEST, min(_MOST, room // _BUFFER_BYTES_EACH)),
             )
         return self._survey

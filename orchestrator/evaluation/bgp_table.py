@@ -12,7 +12,7 @@ _METRIC_WIDTH = 10
 
 
 def parse_bgp_table(output: str) -> Iterator[Route]:
-    """By column, since a blank field has no mark. A field that is too wide pushes the rest to the next line."""
+    """By column, since a blank field has no mark. One that is too wide pushes the rest a line down."""
     if not (heading := _HEADING.search(output)):
         return
     network, hop, path = (heading.start(group) - heading.start() for group in (1, 2, 4))
@@ -30,7 +30,9 @@ def parse_bgp_table(output: str) -> Iterator[Route]:
         if (words := line[path:].split()) and "h" not in status:
             cost = line[metric - _METRIC_WIDTH : metric].strip()
             found = int(cost) if cost.isdigit() else None
-            yield Route(prefix, "B", metric=found, next_hop=next_hop, as_path=" ".join(words[:-1]), best=">" in status)
+            yield Route(
+                prefix, "B", metric=found, next_hop=next_hop, as_path=" ".join(words[:-1]), best=">" in status
+            )
 
 
 def _with_length(text: str) -> str:

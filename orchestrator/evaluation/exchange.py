@@ -63,6 +63,10 @@ class Fate:
     def pending(self) -> bool:
         return not self.delivered and not self.obstacle
 
+    @property
+    def is_untouched(self) -> bool:
+        return self.delivered and all(arrival.dscp == self.packet.dscp for arrival in self.arrivals)
+
     def afresh(self) -> "Fate":
         return Fate(self.packet, self.awaited, self.traced, self.spread, self.shuffle)
 
@@ -108,7 +112,9 @@ def _batches(bench: Bench, fates: Sequence[Fate], size: int) -> Iterator[list[Fa
 def _needs(fate: Fate, *, translated: bool) -> dict[object, object]:
     """Each thing that it takes up, with its use. All of a batch must use a thing alike."""
     packet = fate.packet
-    needs: dict[object, object] = {"spread": fate.spread} | {each.address: each.node for each in packet.guests}
+    needs: dict[object, object] = {"spread": fate.spread} | {
+        each.address: each.node for each in packet.guests
+    }
     for node in packet.receivers:
         needs[node, packet.protocol, packet.arrival_port or packet.port] = "listens"
     if packet.source_port:
@@ -147,7 +153,9 @@ def _exchange(bench: Bench, fates: list[Fate]) -> bool:
         seeds: dict[str, int] = {}
         rounds = [(wait, False) for wait in _WAITS] + [(wait, True) for wait in _FURTHER_WAITS_FOR_DELIVERY]
         complete = all(
-            _try(bench, [fate for fate in fates if fate.pending and (fate.awaited or not further)], wait, seeds)
+            _try(
+                bench, [fate for fate in fates if fate.pending and (fate.awaited or not further)], wait, seeds
+            )
             for wait, further in rounds
         )
         if bench.is_relayed and any(fate.traced and fate.connects for fate in fates):
@@ -210,12 +218,14 @@ def _trace(bench: Bench, fates: list[Fate], taps: dict[str, list[Sighting] | Non
     packets: dict[tuple[str, float, bool], dict[str, list[Sighting]]] = {}
     for node, seen in taps.items():
         for each in map(Sighting._make, seen or ()):
-            packets.setdefault((each.token, each.sent_at, each.is_answer), {}).setdefault(node, []).append(each)
+            packets.setdefault((each.token, each.sent_at, each.is_answer), {}).setdefault(node, []).append(
+                each
+            )
     links = {node: bench.links_at(node) for node, seen in taps.items() if seen}
     by_token = {fate.token: fate for fate in fates}
     for (token, sent_at, is_answer), own in packets.items():
-        if (fate := by_token.get(token)) and fate.paths is not None:
+        if (owner := by_token.get(token)) and owner.paths is not None:
             if is_answer:
-                fate.ways_back.append(trace(own, links))
+                owner.ways_back.append(trace(own, links))
             else:
-                fate.paths[sent_at] = trace(own, links)
+                owner.paths[sent_at] = trace(own, links)

@@ -59,9 +59,7 @@ def candidate(
 
 def replays(found: Candidate, task: Task, lab: Lab) -> bool:
     """Whether the candidate solves `task` again, on a fresh lab of it."""
-    return not apply(lab, found.solution.configs) and not first_failure(
-        lab, task, task.testcases + task.guards
-    )
+    return not apply(lab, found.solution.configs) and not first_failure(lab, task)
 
 
 def store(entry: Entry, found: Candidate, folder: Path) -> tuple[str, Path] | None:

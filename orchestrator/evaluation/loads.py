@@ -123,7 +123,9 @@ def _measure(bench: Bench, offers: Sequence[Offer], seconds: float, mute: bool) 
         bench.open(packets)
         bench.listen(packets, set(), mute=mute)
         limits = {"steady_seconds": seconds, "most_seconds": _MOST_SECONDS}
-        running = [pool.submit(bench.call, node, "stream", flows=own, **limits) for node, own in paces.items()]
+        running = [
+            pool.submit(bench.call, node, "stream", flows=own, **limits) for node, own in paces.items()
+        ]
         while wait(running, _POLL_SECONDS).not_done:
             recording.poll()
         logs = [each.result() for each in running]
@@ -165,7 +167,9 @@ def _summary(
         return any(start <= moment < end for start, end in spells)
 
     sent = max(sum(packet.size * sum(map(counts, sent_at[token])) for token, packet in packets.items()), 1)
-    arrived = {(token, a.sent_at): a for token in packets for a in arrivals[token] if counts(a.sent_at)}.values()
+    arrived = {
+        (token, a.sent_at): a for token in packets for a in arrivals[token] if counts(a.sent_at)
+    }.values()
     marks: Counter[int] = Counter()
     for arrival in arrived:
         marks[arrival.dscp] += packets[arrival.token].size

@@ -34,6 +34,8 @@ class Origin:
         self._state = State()
         self._prefixes: dict[State, frozenset[IpNetwork]] = {}
         self._fates: dict[tuple[State, Choice], Fates] = {}
+        # Those that no burst of other packets can have caused.
+        self._sure: set[tuple[State, Choice]] = set()
 
     @property
     def configs(self) -> Mapping[str, str]:
@@ -42,6 +44,10 @@ class Origin:
                 bench = self._in(State())
                 self._configs = {device: bench.config(device) for device in bench.devices}
             return self._configs
+
+    def remember(self, configs: Mapping[str, str]) -> None:
+        """The running configs of a lab that has just booted, which spare booting one for them."""
+        self._configs = self._configs or configs
 
     def prefixes(self, state: State) -> frozenset[IpNetwork]:
         with self._lock:
@@ -52,9 +58,13 @@ class Origin:
     def fates(self, state: State, choices: Iterable[Choice], *, again: bool = False) -> dict[Choice, Fates]:
         with self._lock:
             wanted = list(choices)
-            if unknown := [choice for choice in wanted if again or (state, choice) not in self._fates]:
-                seen = observe(self._in(state), unknown, lambda _: again)
-                self._fates.update({(state, choice): fates for choice, fates in seen.items()})
+            unknown = [choice for choice in wanted if (state, choice) not in self._fates]
+            unsure = [choice for choice in wanted if again and (state, choice) not in self._sure]
+            if unknown or unsure:
+                for choice, fates in observe(self._in(state), [*unknown, *unsure], lambda _: again).items():
+                    self._fates[state, choice] = fates
+                    if again or all(fate.is_untouched for fate in fates):
+                        self._sure.add((state, choice))
             return {choice: self._fates[state, choice] for choice in wanted}
 
     def release(self) -> None:

@@ -51,7 +51,12 @@ class Packet:
         if self.message is not None:
             name += f" type {self.message >> 8} code {self.message & 255}"
         source = f"{self.source} port {self.source_port}" if self.port else self.source
-        words = [name, "(established)" * self.established, f"from {self.sender}", f"({source})" * bool(self.source)]
+        words = [
+            name,
+            "(established)" * self.established,
+            f"from {self.sender}",
+            f"({source})" * bool(self.source),
+        ]
         words += [f"to {self.to}", f"port {self.port}" * bool(self.port)]
         words += [f"marked {dscp_name(self.dscp)}" * bool(self.dscp)]
         return " ".join(filter(None, [*words, f"with TTL {self.ttl}" * (self.ttl != USUAL_TTL)]))

@@ -1,22 +1,19 @@
 """Checks what a device shows: `expected_output` against its text, `expected_result` against its records."""
 
-import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from ipaddress import ip_address, ip_interface, ip_network
+from ipaddress import ip_address
 
-from orchestrator.errors import InputError, LabError
+from orchestrator.errors import InputError
 from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.freetext import without_free_text
 from orchestrator.evaluation.outcome import Outcome
 from orchestrator.evaluation.records import Record, describe, matches, parse_records, route_record
 from orchestrator.evaluation.tables import Tables
-from orchestrator.task.claims import ROUTE_TABLE
 from orchestrator.task.addresses import interface_addresses
+from orchestrator.task.claims import ROUTE_TABLE
 from orchestrator.task.pattern import find
 from orchestrator.task.testcase import ROUTE_FIELDS, Testcase
-from orchestrator.task.topology import Endpoint
 
 _SHOWN_CHARACTERS = 1500
 _TARGET = re.compile(r"\s*(?:p(?:i|in|ing)?|tr\w*)\s+(?:ip\s+|ipv6\s+)?([\da-f.:]+)(\s|$)", re.IGNORECASE)

@@ -79,7 +79,9 @@ def run_testcases(
     return verdicts
 
 
-def passing(lab: Lab, task: Task, testcases: Sequence[Testcase], origin: Origin | None = None) -> list[Testcase]:
+def passing(
+    lab: Lab, task: Task, testcases: Sequence[Testcase], origin: Origin | None = None
+) -> list[Testcase]:
     """The testcases that pass. Quicker than `run_testcases`, since each is left at its first failure."""
     failed: set[int] = set()
     with _context(lab, task, origin) as context:
@@ -143,9 +145,16 @@ def _run(
                 context.marks["unsettled", f"the network had not settled {state}"] = None
             for step, found in _take(context, steps[state], wanted):
                 named = state.outage and not (step.is_claim and all(outcome.holds for outcome in found))
-                yield step, [replace(each, expected=f"{state}, {each.expected}") for each in found] if named else found
+                yield (
+                    step,
+                    [replace(each, expected=f"{state}, {each.expected}") for each in found]
+                    if named
+                    else found,
+                )
 
-    rank = {outage: number - len(likeliest) for number, outage in enumerate(likeliest)} | {(): -len(likeliest) - 1}
+    rank = {outage: number - len(likeliest) for number, outage in enumerate(likeliest)} | {
+        (): -len(likeliest) - 1
+    }
     for outage in sorted({state.outage for state in steps}, key=lambda each: (rank.get(each, 0), each)):
         during, after = State(outage), State(outage, over=True)
         if any(wanted(step) for state in (during, after) for step in steps.get(state, ())):
@@ -187,7 +196,9 @@ def _take(
 
 def _steps(topology: Topology, index: int, testcase: Testcase) -> Iterator[_Step]:
     def states(part: Probe | Load | Failures | None = None) -> list[State]:
-        return [State(outage, testcase.restores and bool(outage)) for outage in testcase.outages(topology, part)]
+        return [
+            State(outage, testcase.restores and bool(outage)) for outage in testcase.outages(topology, part)
+        ]
 
     if testcase.shows:
         yield from (_Step(index, state, testcase) for state in states())

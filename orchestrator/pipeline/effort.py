@@ -10,10 +10,7 @@ _LOAD = 20
 def effort(task: Task) -> int:
     """Routers settle at boot, after the change, and twice for each outage."""
     checks = (*task.testcases, *task.guards)
-    outages = {
-        frozenset(map(task.topology.link, (*check.links_down, *check.links_restored, *links)))
-        for check in checks
-        for links in [probe.links_down for probe in check.probes] or [()]
-    } - {frozenset()}
+    outages = {outage for check in checks for outage in check.all_outages(task.topology) if outage}
     loads = sum(isinstance(probe, Load) for check in checks for probe in check.probes)
+    loads += sum(len(check.outages(task.topology, claim)) for check in checks for claim in check.rates)
     return len(task.topology.of_kind("router")) * 2 * (1 + len(outages)) + _LOAD * loads

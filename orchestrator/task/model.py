@@ -128,7 +128,8 @@ class Task(Strict):
     testcases: tuple[Testcase, ...] = Field(min_length=1)
     guards: tuple[Testcase, ...] = ()
     exempt: dict[NodeName, LinePatterns] = Field(
-        default_factory=dict, description="Lines that the ticket is about, which the standing rules leave free."
+        default_factory=dict,
+        description="Lines that the ticket is about, which the standing rules leave free.",
     )
     variation: Variation = Field(default_factory=Variation)
 

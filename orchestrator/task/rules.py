@@ -32,9 +32,7 @@ _FILTERS = (
     r"(ipv6 )?router > neighbor \S+ (prefix-list|filter-list|distribute-list|route-map|maximum-prefix)",
     r"(ipv6 )?router > distribute-list|area \S+ filter-list|redistribute .* route-map",
 )
-_LIST = re.compile(
-    r"(ip(v6)? (access|prefix|community)-list|ip as-path access-list|route-map|object-group) "
-)
+_LIST = re.compile(r"(ip(v6)? (access|prefix|community)-list|ip as-path access-list|route-map|object-group) ")
 
 
 def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[str]]) -> tuple[Testcase, ...]:
@@ -50,7 +48,9 @@ def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[st
             ConfigClaim.model_construct(device=(node,), keep=_FILTERS + lists, never_add=lists, but=free)
         )
     return (
-        Testcase.model_construct(name="Logins and accounts stay, and no access is added", config=tuple(access)),
+        Testcase.model_construct(
+            name="Logins and accounts stay, and no access is added", config=tuple(access)
+        ),
         Testcase.model_construct(name="Unrelated filters stay", config=tuple(filters)),
     )
 

@@ -1,5 +1,6 @@
 # A small, sound task to start from. Change it piece by piece, and after each change run
 # `netconfbench tasks check` (no lab) and `netconfbench tasks audit`.
+format: 2
 task_name: Keep guests off the server's admin port
 category: security
 difficulty: easy
@@ -54,18 +55,25 @@ ground_truth_configs:
       Guest traffic enters R1 on GigabitEthernet0/2. An inbound list there denies the one port and
       permits the rest, which the implicit deny would otherwise drop.
 
-# One for each sub-intent. Each must fail before the change.
+# One for each sub-intent. Each must fail before the change. A claim speaks of a whole set of
+# packets, as the ticket does, and the evaluator finds the ones that could break it.
 testcases:
-  - name: Guests reach the server's web port, but not its admin port
-    probes:
-      - {from: GUEST, to: 10.1.30.10, protocol: tcp, port: 8443, expect: blocked}
-      - {from: GUEST, to: 10.1.30.10, protocol: tcp, port: 80, expect: delivered}
+  - name: Guests reach the server, but not its admin port
+    traffic:
+      - {source: 10.1.20.0/24, to: 10.1.30.10, protocol: tcp, port: 8443, expect: blocked}
+      - {source: 10.1.20.0/24, to: 10.1.30.10, except: {protocol: tcp, port: 8443}}
 
-# What works before the change, and must still work after it.
+# What works before the change, and must still work after it. Logins, accounts and
+# unrelated filters are guarded without being named here.
 guards:
-  - name: Staff reach the admin port
-    probes:
-      - {from: STAFF, to: 10.1.30.10, protocol: tcp, port: 8443}
+  - name: All other traffic keeps working
+    traffic:
+      - source: [10.1.10.0/24, 10.1.20.0/24, 10.1.30.0/24]
+        to: [10.1.10.0/24, 10.1.20.0/24, 10.1.30.0/24]
+        except:
+          - {source: 10.1.20.0/24, to: 10.1.30.10, protocol: tcp, port: 8443}
+          # The answers to these are the packets above.
+          - {source: 10.1.30.10, to: 10.1.20.0/24, protocol: tcp, source_port: 8443}
 
 # A seed changes node names and addresses by itself, and these numbers too.
 variation:

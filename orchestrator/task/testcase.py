@@ -44,7 +44,9 @@ class Testcase(Strict):
     routes: tuple[RouteClaim, ...] = Field(default=(), max_length=256)
     config: tuple[ConfigClaim, ...] = Field(default=(), max_length=256)
     links_down: Texts = ()
-    each_link_down: InTurn = Field(default=(), description=Failures.model_fields["each_link_down"].description)
+    each_link_down: InTurn = Field(
+        default=(), description=Failures.model_fields["each_link_down"].description
+    )
     links_restored: Texts = Field(default=(), description="Links that go down and come back first.")
     each_link_restored: InTurn = ()
 
@@ -67,6 +69,10 @@ class Testcase(Strict):
         own = outages(topology, always, (*self.each_link_down, *self.each_link_restored))
         further = part.outages(topology) if isinstance(part, Failures) else [()]
         return list(dict.fromkeys(tuple(sorted({*first, *second})) for first in own for second in further))
+
+    def all_outages(self, topology: Topology) -> set[Outage]:
+        parts = (*self.probes, *self.traffic, *self.rates, *self.routes) or (None,)
+        return {outage for part in parts for outage in self.outages(topology, part)}
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:

@@ -66,7 +66,7 @@ def test_nodes_may_have_names_that_yaml_would_misread():
     [
         ({"testcases": []}, "at testcases: this is empty"),
         ({"intents": [" "]}, "at intents[0]: this is empty"),
-        ({"format": 2}, "upgrade netconfbench"),
+        ({"format": 3}, "upgrade netconfbench"),
         ({"difficulty": "tough"}, "'easy', 'medium' or 'hard'"),
         (linked("R1 Gi0/0 <-> r2 Gi0/1"), "links[0]: the topology has no node 'r2'; did you mean 'R2'?"),
         (linked("R1 Gi0/0 -- R2 Gi0/1"), "is not a link; write it as"),

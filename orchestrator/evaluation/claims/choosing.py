@@ -5,10 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from ipaddress import IPv4Address, IPv6Address, ip_network
+from itertools import pairwise
 
 from orchestrator.evaluation.bench import VTY_PORTS
 from orchestrator.evaluation.claims.cuts import Cut, Cuts, for_answers
-from orchestrator.evaluation.claims.space import Box, Class, Values, classes, of_networks, of_numbers, of_spans
+from orchestrator.evaluation.claims.space import (
+    Box,
+    Class,
+    Values,
+    classes,
+    of_networks,
+    of_numbers,
+    of_spans,
+)
 from orchestrator.evaluation.packet import USUAL_SIZE, USUAL_TTL, Guest, Packet
 from orchestrator.ios.features.acl.words import ICMP, TCP, UDP
 from orchestrator.router.traffic.packets import ECHO
@@ -40,7 +49,7 @@ class Choice:
     # Another packet of its class, for each number from 1 on.
     copy: Callable[[int], Packet | None] = field(compare=False)
     # Alike for packets on which every list and match gives the same answer.
-    treatment: tuple[object, ...] = field(compare=False)
+    treatment: frozenset[object] = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,10 @@ class _Chooser:
         asked = isinstance(scope, TrafficClaim) and not scope.one_way
         self._one_way = not asked or self._expect in ("blocked", "any")
         lans = [lan for lan in homes.lans_of(sender or "") if lan.version == version]
-        self._ends = {"source": self._places(scope.source) if scope.source else lans, "to": self._places(scope.to)}
+        self._ends = {
+            "source": self._places(scope.source) if scope.source else lans,
+            "to": self._places(scope.to),
+        }
 
     def choices(self) -> tuple[list[Choice], bool]:
         if not all(self._ends.values()):
@@ -97,7 +109,7 @@ class _Chooser:
         for each in found:
             for dscp in self._dscps(each):
                 if packet := self._packet(each, dscp, 0):
-                    treatment = _treatment(cuts, each.fits) if self._is_flow else ()
+                    treatment = _treatment(cuts, each.fits) if self._is_flow else frozenset()
                     chosen.append(Choice(packet, partial(self._packet, each, dscp), treatment))
         return chosen, sampled
 
@@ -131,8 +143,10 @@ class _Chooser:
                 yield box._replace(protocol=of_numbers(ICMP[self._version]), message=types or usual.message)
             else:
                 taken = _NOT_OTHER[self._version]
-                between = [(a + 1, b - 1) for a, b in zip(taken, taken[1:], strict=False)]
-                yield box._replace(protocol=of_spans(between) if protocol == "other" else of_numbers(int(protocol)))
+                between = [(a + 1, b - 1) for a, b in pairwise(taken)]
+                yield box._replace(
+                    protocol=of_spans(between) if protocol == "other" else of_numbers(int(protocol))
+                )
 
     def _within(self) -> Iterator[Box]:
         """What must get through is what clients send. What must not get through may be anything."""
@@ -187,7 +201,9 @@ class _Chooser:
             inside = [
                 prefix
                 for prefix in {*self._known.prefixes, *lans}
-                if any(prefix.prefixlen > each.prefixlen and prefix.network_address in each for each in places)
+                if any(
+                    prefix.prefixlen > each.prefixlen and prefix.network_address in each for each in places
+                )
             ]
             apart = [ip_network(address) for address in held if not self._homes.is_typical(address)]
             cuts += [Cut(Box(**{key: of_networks([each])})) for each in sorted({*places, *inside, *apart})]
@@ -286,7 +302,9 @@ class _Chooser:
         receivers = named or tuple(dict.fromkeys(home.node for home in targets))
         if not receivers and self._expect == "delivered":
             return None
-        if sender in receivers or any(h.is_lan and h.own.network == o.own.network for h in targets for o in origins):
+        if sender in receivers or any(
+            h.is_lan and h.own.network == o.own.network for h in targets for o in origins
+        ):
             return None
         if self._expect == "unanswered" and not (origins and packet.has_answer):
             return None
@@ -308,10 +326,10 @@ def _messages(types: Iterable[tuple[int, int]]) -> Values:
     return of_spans((low << 8, last << 8 | 255) for low, last in types)
 
 
-def _treatment(cuts: Sequence[Cut], fits: int) -> tuple[object, ...]:
+def _treatment(cuts: Sequence[Cut], fits: int) -> frozenset[object]:
     """What each list answers, and which other cuts fit."""
     answers: dict[object, bool] = {}
     for index, cut in enumerate(cuts):
         if fits >> index & 1:
             answers.setdefault(cut.group or index, cut.permits or not cut.group)
-    return tuple(sorted((key for key, permits in answers.items() if permits), key=repr))
+    return frozenset(key for key, permits in answers.items() if permits)

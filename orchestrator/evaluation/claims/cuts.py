@@ -39,7 +39,7 @@ class Cuts:
 
 def cuts_of(configs: tuple[str, ...]) -> Cuts:
     """A packet that is translated or marked on its way meets later tests under other values."""
-    each = [_of_config(config) for config in dict.fromkeys(configs)]
+    each = [cuts_of_config(config) for config in dict.fromkeys(configs)]
     translates, marks = any(own.translates for own in each), any(own.marks for own in each)
     found = {}
     for version in (4, 6):
@@ -67,11 +67,11 @@ def _field_by_field(cut: Cut) -> list[Cut]:
 
 
 @lru_cache(maxsize=256)
-def _of_config(text: str) -> Cuts:
+def cuts_of_config(text: str) -> Cuts:
     config = load_config(text).config
     found: dict[int, list[Cut]] = {4: [], 6: []}
     for acl in access_lists(config):
-        group = hash(text), acl.name
+        group = text, acl.name
         for rule in acl.rules:
             # An entry that a whole packet may or may not fit cannot hide those after it.
             exact = not (rule.fragments or rule.ttl is not None)
@@ -84,7 +84,9 @@ def _of_config(text: str) -> Cuts:
     translations = list(_of_translations(config))
     found[4] += map(Cut, translations)
     marks = any(
-        entry.command is not MATCH and "rule" not in entry.notes and entry.args.keys() & {"dscp", "precedence"}
+        entry.command is not MATCH
+        and "rule" not in entry.notes
+        and entry.args.keys() & {"dscp", "precedence"}
         for entry in entries
     )
     translates = bool(translations) or config.has(nat.DYNAMIC)
@@ -99,14 +101,18 @@ def _of_rule(config: Config, rule: Rule) -> Iterator[Box]:
 
     marks = None if rule.dscp is None else of_numbers(rule.dscp)
     if rule.precedence is not None:
-        marks = tuple(each for each in marks or _precedences([rule.precedence]) if each.value >> 3 == rule.precedence)
+        marks = tuple(
+            each for each in marks or _precedences([rule.precedence]) if each.value >> 3 == rule.precedence
+        )
     source, to = addresses(rule.source), addresses(rule.destination)
     for service in groups.services(config, rule.service) if isinstance(rule.service, str) else [rule.service]:
         box = _of_service(service)._replace(source=source, to=to, dscp=marks)
         if rule.ttl is None:
             yield box
         for hops in range(_HOPS) if rule.ttl else ():
-            yield box._replace(ttl=of_spans((low + hops, min(last + hops, 255)) for low, last in rule.ttl or ()))
+            yield box._replace(
+                ttl=of_spans((low + hops, min(last + hops, 255)) for low, last in rule.ttl or ())
+            )
 
 
 def _of_service(service: Service) -> Box:
@@ -145,7 +151,9 @@ def _of_match(entry: Entry) -> Iterator[Box]:
         span = args["first_port"], min(args["first_port"] + args["more_ports"], 65535)
         yield Box(protocol=of_numbers(UDP), port=of_spans([span]))
         # Only even ports carry the media.
-        yield Box(protocol=of_numbers(UDP), port=tuple(Cube(v, c | 1) for v, c in of_spans([span]) if not v & 1))
+        yield Box(
+            protocol=of_numbers(UDP), port=tuple(Cube(v, c | 1) for v, c in of_spans([span]) if not v & 1)
+        )
     if "length" in args:
         yield Box(size=of_spans([(args.get("shortest", 0), args.get("longest", 65535))]))
     yield from map(_of_service, APPLICATIONS.get(args.get("application", ""), ()))

@@ -16,7 +16,9 @@ _COPIES = 24
 Fates = list[Fate]
 
 
-def observe(bench: Bench, choices: Iterable[Choice], awaited: Callable[[Choice], bool]) -> dict[Choice, Fates]:
+def observe(
+    bench: Bench, choices: Iterable[Choice], awaited: Callable[[Choice], bool]
+) -> dict[Choice, Fates]:
     seen = {choice: [Fate(choice.packet, awaited(choice), traced=True)] for choice in choices}
     send(bench, [first for first, *_ in seen.values()])
     for choice, fates in seen.items():

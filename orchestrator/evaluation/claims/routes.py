@@ -30,14 +30,23 @@ def run_routes(tables: Tables, claim: RouteClaim) -> list[Outcome]:
         where = f"`{claim.command}` on {device}" if claim.command else f"{device}'s routing table"
         among = f", among those with {claim.where}," * bool(str(claim.where))
         for expected, fault in _tests(claim, routes):
-            outcomes.append(Outcome(not fault, f"{where}{among} has {expected}", fault or f"{device} has that"))
+            outcomes.append(
+                Outcome(not fault, f"{where}{among} has {expected}", fault or f"{device} has that")
+            )
     return [outcome for outcome in outcomes if not outcome.holds][:1] or outcomes
 
 
 def _commands(claim: RouteClaim) -> list[str]:
     if claim.command:
         return [claim.command]
-    prefixes = (*claim.includes, *claim.only, *claim.exactly, *claim.never, *claim.no_route_to, *claim.where.prefix)
+    prefixes = (
+        *claim.includes,
+        *claim.only,
+        *claim.exactly,
+        *claim.never,
+        *claim.no_route_to,
+        *claim.where.prefix,
+    )
     return sorted({"show ipv6 route" if ":" in each else "show ip route" for each in prefixes or [""]})
 
 
@@ -52,7 +61,10 @@ def _tests(claim: RouteClaim, routes: Sequence[Route]) -> Iterator[tuple[str, st
 
     if wanted := (*claim.includes, *claim.exactly):
         held = {ip_network(route.prefix) for route in routes}
-        yield ", ".join(wanted), next((f"it lacks {each}" for each in wanted if ip_network(each) not in held), None)
+        yield (
+            ", ".join(wanted),
+            next((f"it lacks {each}" for each in wanted if ip_network(each) not in held), None),
+        )
     for allowed in filter(None, (claim.only, claim.exactly)):
         yield f"nothing but {', '.join(allowed)}", first(r for r in routes if not within(r, allowed))
     if claim.never:

@@ -95,7 +95,12 @@ def widths(version: int) -> dict[str, int]:
 
 @lru_cache(maxsize=1024)
 def classes(
-    version: int, within: tuple[Box, ...], without: tuple[Box, ...], cuts: tuple[Box, ...], liked: Box, seed: str
+    version: int,
+    within: tuple[Box, ...],
+    without: tuple[Box, ...],
+    cuts: tuple[Box, ...],
+    liked: Box,
+    seed: str,
 ) -> tuple[list[Class], bool]:
     """One for each way of fitting the cuts, and whether they are a sample. `liked` values are sent first."""
     boxes = (*within, *without, *cuts)

@@ -66,7 +66,9 @@ def _confirmed(context: Context, checks: Sequence[_Check]) -> dict[_Check, str]:
     failures: dict[int, tuple[_Check, str]] = {}
     while doubted := {c.owner: c for c in reversed(checks) if c.doubts and c.owner not in failures}:
         # A packet that got in has got in, whatever becomes of the next.
-        uncertain = [check for check in doubted.values() if check.claim.expect not in ("blocked", "unanswered")]
+        uncertain = [
+            check for check in doubted.values() if check.claim.expect not in ("blocked", "unanswered")
+        ]
         rest = {check: check.doubts[_AGAIN_AT_ONCE:] for check in uncertain}
         time.sleep(_REFILL_SECONDS * bool(uncertain))
         _judge(context, {c: [each for each, _ in c.doubts[:_AGAIN_AT_ONCE]] for c in uncertain}, again=True)
@@ -130,11 +132,16 @@ def _is_as_expected(claim: TrafficClaim, fate: Fate) -> bool:
 def _strays(topology: Topology, claim: TrafficClaim, fate: Fate) -> Iterator[str]:
     """For each way in which its path or its headers break the claim, what the account leaves out."""
     through, avoiding = list(map(topology.hop, claim.through)), set(map(topology.hop, claim.avoiding))
-    must_pass = fate.ways_there if claim.expect in ("delivered", "still_delivered", "unchanged") else fate.ways
+    must_pass = (
+        fate.ways_there if claim.expect in ("delivered", "still_delivered", "unchanged") else fate.ways
+    )
     if through and not (all(way.passes(through) for way in must_pass) and (must_pass or claim.compares)):
         yield ""
     yield from (f"; it touched {hop}" for way in fate.ways for hop in way.hops if hop in avoiding)
-    through, avoiding = list(map(topology.hop, claim.back_through)), set(map(topology.hop, claim.back_avoiding))
+    through, avoiding = (
+        list(map(topology.hop, claim.back_through)),
+        set(map(topology.hop, claim.back_avoiding)),
+    )
     if (through or avoiding) and fate.two_way and not fate.ways_back:
         yield "; no answer was seen on its way back"
     for way in fate.ways_back:

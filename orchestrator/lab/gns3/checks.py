@@ -13,6 +13,7 @@ from orchestrator.errors import LabError, NetConfBenchError
 from orchestrator.lab.finding import Finding
 from orchestrator.lab.settings import Gns3Settings, is_local
 from orchestrator.task.addresses import owners
+from orchestrator.task.homes import Homes
 from orchestrator.task.model import Task
 
 if TYPE_CHECKING:
@@ -60,6 +61,9 @@ def lacking(task: Task, settings: Gns3Settings) -> str | None:
         ends = {traffic.sender, *([traffic.receiver] if traffic.receiver else held.get(traffic.to, ()))}
         if ends & theirs:
             return f"a probe starts or ends at {min(ends & theirs)}, and your own images can only forward one"
+    for scope in (each for case in (*task.testcases, *task.guards) for each in case.scopes() if theirs):
+        if ends := Homes(task).ends(scope) & theirs:
+            return f"a claim's traffic starts or ends at {min(ends)}, and your own images can only forward it"
     return None
 
 

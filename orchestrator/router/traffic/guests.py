@@ -79,7 +79,7 @@ def _interfaces(netlink: socket.socket) -> dict[bytes, int]:
     """The index of the interface that has each address."""
     request = _HEADER.pack(_HEADER.size + _ADDRESS.size, _GET_ADDRESS, _REQUEST | _DUMP, 0, 0)
     netlink.send(request + bytes(_ADDRESS.size))
-    found = {}
+    found: dict[bytes, int] = {}
     while True:
         data = netlink.recv(1 << 16)
         while data:

@@ -105,7 +105,9 @@ def read_segment(data: bytes, number: int) -> Segment | None:
     if kind not in (_REQUEST, _ANSWER, _MESSAGE):
         return None
     if number in (socket.IPPROTO_ICMP, socket.IPPROTO_ICMPV6):
-        return Segment(token.hex(), sent_at, kind == _REQUEST and data[0] in _ECHO_REPLY.values(), False, 0, 0)
+        return Segment(
+            token.hex(), sent_at, kind == _REQUEST and data[0] in _ECHO_REPLY.values(), False, 0, 0
+        )
     source_port, port = struct.unpack_from("!HH", data)
     return Segment(token.hex(), sent_at, kind == _ANSWER, is_tcp and bool(data[13] & _SYN), source_port, port)
 

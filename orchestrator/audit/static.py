@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 
 from orchestrator.errors import InputError
+from orchestrator.evaluation.claims.choosing import Knowledge, choose
+from orchestrator.evaluation.claims.cuts import cuts_of
 from orchestrator.evaluation.commands import configs_after
 from orchestrator.ios.text import apply_commands, load_config
 from orchestrator.lab.layout import ports
 from orchestrator.task.addresses import owners
+from orchestrator.task.claims import FlowClaim
+from orchestrator.task.homes import Homes
 from orchestrator.task.model import Solution, Task, Testcase
-from orchestrator.task.probe import Load, Probe
+from orchestrator.task.probe import Flow, Probe
+from orchestrator.task.sets import is_address, networks
+from orchestrator.task.testcase import invisible_hops
 from orchestrator.task.variants import variant
 
 _SEEDS = (1, 2, 3)
@@ -18,6 +24,7 @@ def problems(task: Task) -> list[str]:
     found = list(_refused_lines(task))
     for testcase in task.testcases + task.guards:
         found += [f"{testcase.title!r}: {problem}" for problem in _of_probes(task, testcase)]
+        found += [f"{testcase.title!r}: {problem}" for problem in _of_claims(task, testcase)]
     for solution in task.ground_truth_configs:
         found += [f"solution {solution.solution_id}: {problem}" for problem in _of_solution(task, solution)]
     return found or list(_of_variants(task))
@@ -46,16 +53,39 @@ def _of_solution(task: Task, solution: Solution) -> Iterator[str]:
 
 
 def _of_probes(task: Task, testcase: Testcase) -> Iterator[str]:
-    kinds = {probe.expect if isinstance(probe, Probe) else "delivered" for probe in testcase.probes}
-    if kinds == {"blocked"} and testcase in task.testcases:
-        yield "every probe is blocked, so cutting the network would pass; add one that is delivered"
+    kinds: set[str] = {each.expect if isinstance(each, Probe) else "delivered" for each in testcase.probes}
+    kinds |= {claim.expect.replace("unanswered", "blocked") for claim in testcase.traffic}
+    if kinds == {"blocked"} and not (testcase.rates or testcase.routes) and testcase in task.testcases:
+        yield "all its traffic is blocked, so cutting the network would pass; add some that is delivered"
+    yield from (reason for _, reason in invisible_hops(testcase, task.topology))
     known = owners(task) if testcase.probes else {}
     for traffic in testcase.samples():
         if traffic.to not in known and not traffic.receiver:
             yield f"no interface has {traffic.to}, so any node could take it in; name the `receiver`"
-    for flow in (flow for probe in testcase.probes if isinstance(probe, Load) for flow in probe.flows):
+    flows: list[Flow | FlowClaim] = [flow for claim in testcase.rates for flow in claim.flows]
+    for flow in flows + [each for each in testcase.samples() if isinstance(each, Flow)]:
         if flow.delivered_kbps and 1.5 * (flow.delivered_kbps.max or 0) > flow.offered_kbps:
             yield f"{flow}: offer at least 1.5 times the most that may be delivered, or a limit will not show"
+
+
+def _of_claims(task: Task, testcase: Testcase) -> Iterator[str]:
+    """A part of a set that no node stands for is passed over, which must not go unnoticed."""
+    homes, known = Homes(task), Knowledge(cuts_of(()))
+    for scope in testcase.scopes():
+        packets = [choice.packet for choice in choose(task, homes, scope, known)[0]]
+        if not packets:
+            yield f"no node can send any {scope}; name `from` or `receiver`, or add a host"
+        for key in ("source", "to") if packets else ():
+            for text in filter(is_address, getattr(scope, key)):
+                held = (
+                    address
+                    for lan in homes.lans
+                    for address in networks(text)
+                    if lan.own.network.overlaps(address)
+                )
+                sent = (getattr(packet, key) in network for packet in packets for network in networks(text))
+                if not any(sent) and not next(held, None):
+                    yield f"no node has any address of {text}; name `from` or `receiver`, or leave it out"
 
 
 def _of_variants(task: Task) -> Iterator[str]:

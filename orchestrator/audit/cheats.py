@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from ipaddress import ip_interface
+from ipaddress import ip_interface, ip_network
 
 from orchestrator.evaluation.outcome import Verdict
 from orchestrator.ios.text import load_config
@@ -12,11 +12,12 @@ from orchestrator.lab.layout import ports
 from orchestrator.task.addresses import IpInterface, interface_addresses, owners
 from orchestrator.task.model import Task, Testcase
 from orchestrator.task.renumbering import IPV4, IPV6
+from orchestrator.task.sets import IpNetwork, is_address, networks
 
 Configs = Mapping[str, list[str]]
 
 _ACL = "AUDIT-CHEAT"
-_FIRST_LOOPBACK = 9000
+_FIRST_LOOPBACK, _SHORTEST_LAN = 9000, 8
 _FILTER = re.compile(r"(ip access-group|ipv6 traffic-filter|(ipv6 )?access-class) ")
 _ANYTHING = {
     "ip access-list standard": "1 permit any",
@@ -106,15 +107,24 @@ def _loopbacks(task: Task, router: str) -> Iterator[str]:
 
 def _targets(task: Task, testcase: Testcase, router: str) -> Iterator[IpInterface]:
     yield from (ip_interface(each.to) for each in testcase.samples() if each.receiver != router)
-    if testcase.probes or testcase.device_in(task.topology) != router:
+    for text in (text for scope in testcase.scopes() if router not in scope.receiver for text in scope.to):
+        for network in networks(text) if is_address(text) else ():
+            if network.prefixlen >= _SHORTEST_LAN:
+                yield _first_host(network)
+    for claim in (claim for claim in testcase.routes if router in claim.device):
+        yield from (_first_host(ip_network(text)) for text in (*claim.includes, *claim.exactly))
+    if not testcase.shows or testcase.device_in(task.topology) != router:
         return
     prefixes = (record.get("prefix", "") for record in testcase.expected_result)
     text = " ".join([*testcase.commands, testcase.expected_output or "", *prefixes])
     for written in re.findall(rf"(?:{IPV4}|{IPV6})(?:/\d+)?", text):
         with contextlib.suppress(ValueError):
             target = ip_interface(written.replace("\\", ""))
-            network = target.network
-            yield ip_interface(f"{network[1]}/{network.prefixlen}") if network.num_addresses > 2 else target
+            yield _first_host(target.network) if target.network.num_addresses > 2 else target
+
+
+def _first_host(network: IpNetwork) -> IpInterface:
+    return ip_interface(f"{network[network.num_addresses > 2]}/{network.prefixlen}")
 
 
 def _quotes(task: Task, router: str, passed: tuple[Verdict, ...]) -> Iterator[str]:

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from orchestrator.pipeline.audit import audit
-from orchestrator.pipeline.audit_static import problems
+from orchestrator.audit.checks import audit
+from orchestrator.audit.static import problems
 from tests.labs import need_lab
 from tests.task.samples import sample_task, task_data
 

@@ -1,0 +1,1 @@
+"""Shows that a task rewards its solutions and nothing less."""

@@ -1,0 +1,71 @@
+import pytest
+
+from orchestrator.evaluation.bgp_table import parse_bgp_table
+from orchestrator.evaluation.testcases import run_testcases
+from tests.labs import boot, make_task
+
+LINKS = ["R1 Gi0/0 <-> R2 Gi0/0"]
+CONFIGS = {
+    "R1": """
+        interface Gi0/0
+         ip address 10.0.0.1 255.255.255.252
+        ip route 192.0.2.0 255.255.255.0 Null0
+        ip route 198.18.100.128 255.255.255.128 Null0
+        router bgp 65001
+         neighbor 10.0.0.2 remote-as 65002
+         redistribute static
+    """,
+    "R2": """
+        interface Gi0/0
+         ip address 10.0.0.2 255.255.255.252
+        router bgp 65002
+         neighbor 10.0.0.1 remote-as 65001
+    """,
+}
+BOTH = ["192.0.2.0/24", "198.18.100.128/25"]
+BGP = {"command": "show ip bgp"}
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with boot(LINKS, CONFIGS) as pair:
+        yield pair
+
+
+@pytest.mark.parametrize(
+    ("claim", "seen"),
+    [
+        ({"where": {"protocol": "bgp"}, "exactly": BOTH}, None),
+        (
+            BGP | {"exactly": BOTH, "each": {"as_path": "^65001$", "best": True, "next_hop": "10.0.0.0/30"}},
+            None,
+        ),
+        ({"only": ["192.0.0.0/5 le 25", "10.0.0.0/30"], "no_route_to": "172.16.0.0/12"}, None),
+        ({"except": {"prefix": "0.0.0.0/0 ge 25"}, "exactly": BOTH[0]}, None),
+        ({"never": "0.0.0.0/0 le 32", "links_down": "R1 Gi0/0"}, None),
+        ({"exactly": BOTH}, "it has C 10.0.0.0/30"),
+        ({"includes": "192.0.2.0/25"}, "it lacks 192.0.2.0/25"),
+        ({"no_route_to": "192.0.2.8/29"}, "it has B 192.0.2.0/24"),
+        ({"where": {"protocol": "bgp"}, "each": {"distance": "1-19"}}, "it has B 192.0.2.0/24 [20/0]"),
+        (BGP | {"where": {"as_path": "_65001_"}, "only": BOTH[0]}, "it has 198.18.100.128/25 via 10.0.0.1"),
+    ],
+    ids=str,
+)
+def test_a_claim_over_routes_names_the_route_that_breaks_it(lab, claim, seen):
+    task = make_task(LINKS, CONFIGS, testcases=[{"routes": [{"device": "R2", **claim}]}])
+    (result,) = run_testcases(lab, task, task.testcases)
+    assert result.passed == (seen is None), result
+    assert result.seen.startswith(seen or "R2 has that")
+
+
+def test_the_older_layout_of_the_bgp_table_is_read():
+    table = (
+        "   Network          Next Hop            Metric LocPrf Weight Path\n"
+        "*  10.0.0.0         192.0.2.1                5             0 2 3 i\n"
+        "*>i                 192.0.2.5                     100      0 3 ?\n"
+        " h 0.0.0.0          192.0.2.1                              0 2 i\n"
+    )
+    assert [(r.prefix, r.next_hop, r.metric, r.as_path, r.best) for r in parse_bgp_table(table)] == [
+        ("10.0.0.0/8", "192.0.2.1", 5, "2 3", False),
+        ("10.0.0.0/8", "192.0.2.5", None, "3", True),
+    ]

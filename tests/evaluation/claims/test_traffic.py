@@ -1,0 +1,162 @@
+import pytest
+
+from orchestrator.evaluation.claims import space
+from orchestrator.evaluation.testcases import evaluate
+from tests.evaluation.networks import CONFIGS, H2, KINDS, LINKS, verdict
+from tests.labs import make_task
+
+LAN1, LAN2 = "10.0.1.0/24", "10.0.4.0/24"
+LAN1_V6, LAN2_V6 = "2001:db8:1::/64", "2001:db8:4::/64"
+WEB = {"to": H2, "protocol": "tcp", "port": 443}
+
+
+def claim(lab, **keys):
+    return verdict(lab, traffic=[{"source": [LAN1, LAN1_V6], "to": [LAN2, LAN2_V6], **keys}])
+
+
+@pytest.fixture
+def filtering(change):
+    def apply(*entries, device="R1", port="Gi0/0", version=4):
+        head, binding = ("ip access-list extended", "ip access-group") if version == 4 else (
+            "ipv6 access-list", "ipv6 traffic-filter"
+        )  # fmt: skip
+        lines = [f"{head} F", *entries, f"interface {port}", f"{binding} F in"]
+        change(device, "\n".join(lines), f"interface {port}\nno {binding} F in\nexit\nno {head} F")
+
+    return apply
+
+
+def test_a_whole_lan_is_delivered_on_its_path_both_ways(lab):
+    assert claim(lab, through=["R2", "R4"], avoiding="R3", back_through="R3", dscp_seen="same").passed
+    assert claim(lab, source_seen="same", both_ways=True).passed
+
+
+@pytest.mark.parametrize(
+    ("wrong", "seen"),
+    [
+        ({"expect": "blocked"}, "delivered over H1"),
+        ({"expect": "unanswered"}, "delivered over H1"),
+        ({"through": "R3"}, "R2 GigabitEthernet0/1"),
+        ({"avoiding": "R2", "expect": "any"}, "it touched R2"),
+        ({"through": "R2", "both_ways": True}, "from H2"),
+        ({"back_avoiding": "R3", "protocol": "tcp"}, "the answer came over H2"),
+        ({"dscp_seen": 0}, "with DSCP 63"),
+        ({"source_seen": "10.0.12.0/24"}, "from 10.0.1.10"),
+        ({"receiver": "R4"}, "not taken in by R4"),
+    ],
+    ids=str,
+)
+def test_each_wrong_claim_fails_and_names_a_packet(lab, wrong, seen):
+    result = claim(lab, **wrong)
+    assert not result.passed
+    assert seen in result.seen
+    assert "\n" not in result.seen
+
+
+def test_a_tight_filter_passes(lab, filtering):
+    filtering(f"permit tcp any host {H2} eq 443")
+    assert claim(lab, source=LAN1, expect="blocked", **{"except": WEB}).passed
+    assert claim(lab, source=LAN1, **WEB).passed
+
+
+@pytest.mark.parametrize(
+    ("hole", "seen"),
+    [
+        (f"permit tcp any host {H2} range 443 444", "port 444"),
+        ("permit tcp any 10.0.4.10 0.0.0.1 eq 443", "to 10.0.4.11 port 443"),
+        ("permit udp any eq 53 any", "port 53)"),
+        ("permit ip host 10.0.1.200 any", "(10.0.1.200"),
+        ("permit ip 0.0.0.3 255.255.255.252 any", "udp from H1"),
+        ("permit gre any any", "IP protocol 47"),
+        ("permit icmp any any timestamp-request", "icmp type 13"),
+        ("permit icmp any any echo-reply", "icmp type 0"),
+        ("permit ip any any dscp af21", "marked af21"),
+        ("permit ip any any ttl eq 200", "with TTL 200"),
+    ],
+)
+def test_any_hole_in_a_filter_is_found(lab, filtering, hole, seen):
+    filtering(f"permit tcp any host {H2} eq 443", hole)
+    result = claim(lab, source=LAN1, expect="blocked", **{"except": WEB})
+    assert not result.passed
+    assert seen in result.seen
+
+
+def test_a_hole_to_an_ipv6_address_that_no_host_shows_is_found(lab, filtering):
+    filtering("permit tcp any host 2001:db8:4::beef gt 1023", version=6)
+    assert "to 2001:db8:4::beef" in claim(lab, source=LAN1_V6, expect="blocked").seen
+
+
+def test_a_route_that_loses_one_address_is_found(lab, change):
+    change("R2", "ip route 10.0.4.99 255.255.255.255 Null0", "no ip route 10.0.4.99 255.255.255.255 Null0")
+    result = claim(lab)
+    assert not result.passed
+    assert "to 10.0.4.99" in result.seen
+    assert result.seen.endswith("it got as far as H1 GigabitEthernet0/0 > R1 GigabitEthernet0/1 > R2")
+
+
+def test_a_filter_on_answers_is_found(lab, filtering):
+    filtering("deny tcp any eq 8080 any", "permit ip any any", device="R4")
+    assert "port 8080: arrived" in claim(lab).seen
+    assert claim(lab, one_way=True).passed
+    assert claim(lab, source=LAN1, protocol="tcp", port=8080, expect="unanswered").passed
+
+
+def test_a_forwarding_loop_is_a_failure(lab, change):
+    route = "ip route 10.0.4.128 255.255.255.128 10.0.12.1"
+    change("R2", route, f"no {route}")
+    assert claim(lab).seen.endswith("R2, and round a loop")
+
+
+def test_every_equal_cost_path_must_hold(lab, change):
+    route = "ip route 10.0.4.0 255.255.255.0 10.0.13.3"
+    change("R1", route, f"no {route}\n{route} 9")
+    assert claim(lab).passed
+    for protocol in ("icmp", "tcp", "other"):
+        for router in ("R2", "R3"):
+            assert "equal-cost" in claim(lab, protocol=protocol, avoiding=router).seen
+
+
+def test_forged_sources_and_a_routers_own_addresses(lab, filtering):
+    forged = {"from": "H1", "source": "0.0.0.0/0", "except": {"source": LAN1}, "expect": "blocked"}
+    assert not claim(lab, **forged).passed
+    filtering("deny tcp any host 10.0.12.1 eq 99", "permit ip 10.0.1.0 0.0.0.255 any")
+    assert claim(lab, **forged).passed
+    assert "to 10.0.12.1 port 99" in claim(lab, to="R1", protocol="tcp", port="24-200").seen
+
+
+def test_a_mark_must_be_on_the_link_that_is_named(lab, change):
+    policy = "policy-map P\nclass class-default\nset dscp ef\ninterface Gi0/0\nservice-policy output P"
+    change("R4", policy, "interface Gi0/0\nno service-policy output P\nexit\nno policy-map P")
+    assert claim(lab, dscp_seen="ef").passed
+    assert (
+        "R2 GigabitEthernet0/0 it had DSCP default" in claim(lab, dscp_seen="ef", marked_on="R1 Gi0/1").seen
+    )
+
+
+def test_unchanged_is_judged_against_a_lab_as_it_was(lab, filtering):
+    assert claim(lab, expect="unchanged", same_path=True).passed
+    filtering("deny udp any any eq 69", "permit ip any any")
+    for expect in ("unchanged", "still_delivered"):
+        result = claim(lab, expect=expect)
+        assert "port 69: not taken in by H2" in result.seen
+        assert "before the change it was delivered" in result.seen
+        assert claim(lab, expect=expect, **{"except": {"protocol": "udp", "port": 69}}).passed
+
+
+def test_what_was_not_delivered_need_not_be_now(lab):
+    assert not claim(lab, links_down="R2 Gi0/1").passed
+    assert claim(lab, links_down="R2 Gi0/1", expect="still_delivered").passed
+
+
+def test_each_link_fails_in_turn(lab):
+    assert claim(lab, each_link_down=[[], "R1 Gi0/1"]).passed
+    result = claim(lab, each_link_down="all")
+    assert result.expected.startswith("with R1 Serial0/0 <-> R3 Serial0/0 down")
+    assert verdict(lab, traffic=[{"source": LAN1, "to": LAN2}], each_link_restored="all").passed
+
+
+def test_a_sample_is_marked(lab, filtering, monkeypatch):
+    monkeypatch.setattr(space, "MOST_CLASSES", 3)
+    filtering(*(f"permit udp any any eq {port}" for port in range(1, 9)), "permit ip any any")
+    task = make_task(LINKS, CONFIGS, KINDS, testcases=[{"traffic": [{"source": LAN1, "to": LAN2}]}])
+    assert [kind for kind, _ in evaluate(lab, task).marks] == ["sampled"]
