@@ -63,12 +63,13 @@ class Sameness:
             return TrafficClaim.model_construct(**keys, expect="unchanged", same_path=True)
 
         checks = (*task.testcases, *task.guards)
-        # They have the forged sources and translated targets that the task cares about.
-        scopes = [scope for check in checks for scope in check.scopes() if scope.sender or scope.receiver]
-        everything = Scope.model_construct(source=self._lans or self._places, to=self._places)
-        yield Testcase.model_construct(traffic=tuple(dict.fromkeys(map(unchanged, (everything, *scopes)))))
-        outages = {outage for check in checks for outage in check.all_outages(task.topology) if outage}
+        # They have the routers, forged sources and translated targets that the task cares about.
+        named = [scope for check in checks for scope in check.scopes()]
+        scopes = [scope for scope in named if scope.sender or scope.receiver]
         between_lans = [Scope.model_construct(source=self._lans, to=self._lans)] * (len(self._lans) > 1)
+        everything = between_lans or [Scope.model_construct(source=self._places, to=self._places)]
+        yield Testcase.model_construct(traffic=tuple(dict.fromkeys(map(unchanged, (*everything, *named)))))
+        outages = {outage for check in checks for outage in check.all_outages(task.topology) if outage}
         if outages and (claims := tuple(dict.fromkeys(map(unchanged, (*between_lans, *scopes))))):
             entries = tuple(tuple(map(str, outage)) for outage in sorted(outages))
             yield Testcase.model_construct(traffic=claims, each_link_down=entries)

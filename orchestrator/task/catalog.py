@@ -15,7 +15,7 @@ from orchestrator.task.model import Task
 from orchestrator.task.strict import suggestion
 
 # Raised whenever a change to the shipped tasks makes scores incomparable.
-SUITE_VERSION = "1.0"
+SUITE_VERSION = "2.0"
 SUFFIXES = (".json", ".yaml", ".yml")
 
 
