@@ -10,6 +10,7 @@ from orchestrator.agents.ansible import files_of, playbook_for, variables_of
 from orchestrator.agents.builtin import knowledge, prompts
 from orchestrator.agents.create import solution_for
 from orchestrator.agents.models.providers import key_of
+from orchestrator.ani.limits import Limits
 from orchestrator.errors import InputError
 from orchestrator.task.catalog import Entry
 
@@ -29,6 +30,12 @@ def preflight(spec: specs.AgentSpec, folder: Path) -> str | None:
     except InputError as error:
         raise InputError(f"agent {spec.name!r}: {error}") from error
     return None
+
+
+def require_prices(spec: specs.AgentSpec, limits: Limits) -> None:
+    own = specs.models_of(spec)[:1]
+    if limits.cost is not None and own and own[0].prices is None:
+        raise InputError(f"agent {spec.name!r}: limits.cost needs its model's `prices`")
 
 
 def inapplicable(spec: specs.AgentSpec, folder: Path, entry: Entry) -> str | None:

@@ -127,6 +127,7 @@ def _contestants(
             if reason := preflight.preflight(spec, source.folder):
                 left_out.setdefault(reason, []).append(spec.name)
             else:
+                preflight.require_prices(spec, source.pipeline.limits)
                 ready.append(_contestant(source, spec))
         except InputError as error:
             raise InputError(f"{source.path}: {error}") from None

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.pipeline.model import load_pipeline
 from tests.agents.endpoint import Endpoint, Say, tool
-from tests.agents.support import run
+from tests.agents.support import FIX, SUBMIT, run
 from tests.labs import need_lab
 from tests.support import COMMAND, ROOT
 
@@ -55,8 +56,31 @@ def test_the_pages_sdk_client_reaches_the_model(bench):
     assert (bench.logs, outcome.prompt_tokens) == ({"stdout": "hello\n"}, 100)
 
 
-def test_the_page_shows_the_files_as_they_are():
-    page = (ROOT / "docs/agents.md").read_text()
+def test_each_providers_entry_solves_a_task_on_a_scripted_server(bench, monkeypatch):
+    path = ROOT / "examples/providers.yaml"
+    variables = re.findall(r"\$\{(\w+)", path.read_text())
+    for variable in variables:
+        monkeypatch.delenv(variable, raising=False)
+    assert not any(agent.model.name for agent in load_pipeline(str(path)).pipeline.agents)
+    for variable in variables:
+        monkeypatch.setenv(variable, "scripted")
+    for agent in load_pipeline(str(path)).pipeline.agents:
+        with Endpoint(FIX, SUBMIT) as endpoint:
+            model = agent.model.model_dump() | {"base_url": endpoint.url, "api_key_env": None}
+            assert run(bench, "react", model=model).stop_reason == "submitted", agent.name
+        assert bench.solved(), agent.name
+
+
+def test_a_cap_on_cost_needs_prices(tmp_path):
+    text = (ROOT / "examples/model.yaml").read_text().replace("./task.yaml", "routing/ospf-ring")
+    (tmp_path / "p.yaml").write_text(re.sub(r".*prices.*\n", "", text))
+    environment = os.environ | {"MODEL": "scripted", "MODEL_URL": "http://127.0.0.1:9/v1"}
+    done = subprocess.run([COMMAND, "run", "p.yaml"], cwd=tmp_path, env=environment, capture_output=True)
+    assert (done.returncode, b"limits.cost needs its model's `prices`" in done.stderr) == (2, True)
+
+
+def test_the_pages_show_the_files_as_they_are():
+    page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("agents", "models"))
     shown = re.findall(r"\(\.\./(examples/\S+)\):\n\n```\w*\n(.*?)```", page, re.DOTALL)
     assert len(shown) >= 5
     for path, text in shown:

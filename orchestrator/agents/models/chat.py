@@ -102,7 +102,9 @@ def read(body: Json, request: Json) -> Reply:
     given = (message.get("tool_calls") or []) if end == "whole" and request.get("tools") else []
     calls = _calls(given, request)
     kept: Json = {"role": "assistant", "content": text or ("" if calls else SILENCE)}
-    kept |= {name: message[name] for name in _REASONING_FIELDS if message.get(name) is not None}
+    kept |= {name: message[name] for name in _REASONING_FIELDS if message.get(name)}
+    if message.get("reasoning_content") == "":
+        kept["reasoning_content"] = ""
     # Mistral's thoughts are parts of the content, and go back as such.
     if parts := text_of(content, "thinking") if isinstance(content, list) else "":
         kept["content"] = content
@@ -133,20 +135,22 @@ def _parts(content: Any) -> list[Json]:
 
 
 def _add_part(parts: list[Json], part: Json) -> None:
-    """A piece goes on with the last part of its index, unless it has another id or type."""
-
-    def goes_on(held: Json) -> bool:
-        if part.get("index") is not None and part["index"] != held.get("index"):
-            return False
-        return all(not part.get(key) or held.get(key) in (None, "", part[key]) for key in ("id", "type"))
-
-    earlier = parts[-1:] if part.get("index") is None or "function" not in part else parts
-    held = next(filter(goes_on, reversed(earlier)), None)
-    # With neither index nor id, only a name tells one call from the next.
-    named = (part.get("function") or {}).get("name") and part.get("index") is None and not part.get("id")
-    if held is None or named:
+    """A piece goes on with the last part of its index, unless it shows itself to be another."""
+    index, is_call = part.get("index"), "function" in part
+    earlier = parts if is_call else parts[-1:]
+    held = next((each for each in reversed(earlier) if index in (None, each.get("index"))), None)
+    if held is None or _is_another(part, held):
         parts.append(held := {})
     _grow(held, part)
+
+
+def _is_another(part: Json, held: Json) -> bool:
+    differs = any(part.get(key) and held.get(key) not in (None, "", part[key]) for key in ("id", "type"))
+    if "function" not in part:
+        return differs
+    # A call starts with its name. Gemini gives it no index, and at times no id.
+    unmarked = part.get("index") is None and not part.get("id")
+    return bool((part["function"] or {}).get("name")) and (differs or unmarked)
 
 
 def _split(content: str) -> tuple[str, str]:

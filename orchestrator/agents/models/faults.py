@@ -84,6 +84,9 @@ class Fault(Exception):
         """Whether the request would do with a lower cap on the reply's length."""
         return self.kind in ("rejected", "context_limit") and bool(_CAP_TOO_HIGH.search(self.body[:10_000]))
 
+    def rejects(self, field: str) -> bool:
+        return self.kind == "rejected" and bool(re.search(rf"""['"`]{field}\b|\b{field}['"`:]""", self.body))
+
     def cure(self, model: ModelSpec, key_variable: str | None) -> str:
         if self.status == 402 or _NO_CREDIT.search(self.body):
             return "add credit to the account"
@@ -110,9 +113,6 @@ class Fault(Exception):
             return "in params, write max_completion_tokens for max_tokens"
         if named := [name for name in model.params if name in self.body]:
             return f"remove {named[0]} from the model's params, or mend its value"
-        for name in ("stream_options", "cache_control", "include"):
-            if re.search(rf"""['"`]{name}\b|\b{name}:""", self.body):
-                return f"write `{name}: null` in the model's params"
         if re.search(r"\bstream", self.body):
             return "give the model `stream: false`"
         return "check the model's name and params; if the server has no tool calls, give react `tools: text`"

@@ -22,6 +22,8 @@ from orchestrator.ani.slots import slot
 MAX_RETRY_AFTER = 600
 _CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _LOWEST_CAP = 1000
+# We add these unasked, and a server that does not know one can do without it.
+_EXTRAS = ("stream_options", "cache_control", "include")
 _BRIEFLY = tenacity.wait_exponential(0.5, max=60) + tenacity.wait_random(0, 0.25)
 _BY_THE_MINUTE = tenacity.wait_exponential(5, max=60) + tenacity.wait_random(0, 2)
 # What a body that is no reply raises in the code that reads it.
@@ -65,6 +67,7 @@ class Gateway:
         self._client = providers.Client(spec)
         self._shown = Shown()
         self._longest: int | None = None
+        self._unknown: set[str] = set()
         self._closed = threading.Event()
         self._lock = threading.Lock()
 
@@ -88,7 +91,8 @@ class Gateway:
             try:
                 return retrying(self._attempt, exchange, request)
             except Fault as fault:
-                if not (fault.cap_too_high and self._lower_cap(exchange, request, fault)):
+                mends = (self._lower_cap, self._drop_extra)
+                if exchange.begun or not any(mend(exchange, request, fault) for mend in mends):
                     fault.attempts = retrying.statistics["attempt_number"]
                     raise
 
@@ -119,13 +123,24 @@ class Gateway:
             if self._longest and isinstance(request[name], int):
                 request[name] = min(request[name], self._longest)
         # A null in params takes one of our own fields out.
-        return {name: value for name, value in request.items() if settings.get(name, True) is not None}
+        dropped = self._unknown | {name for name, value in settings.items() if value is None}
+        return {name: value for name, value in request.items() if name not in dropped}
+
+    def _drop_extra(self, exchange: Exchange, request: Json, fault: Fault) -> bool:
+        asked = {*self.spec.params, *(exchange.request if exchange.on_event else ())}
+        name = next((n for n in _EXTRAS if n in request and n not in asked and fault.rejects(n)), None)
+        if name is None:
+            return False
+        del request[name]
+        self._unknown.add(name)
+        self._journal.write("note", text=f"leaving out {name} after {fault}")
+        return True
 
     def _lower_cap(self, exchange: Exchange, request: Json, fault: Fault) -> bool:
         """A cap above what the model or its window allows caps nothing, so it is no reason to fail."""
         name = next((name for name in _CAPS if isinstance(request.get(name), int)), None)
         is_the_programs = exchange.on_event and not self.spec.params.keys() & _CAPS
-        if name is None or is_the_programs or exchange.begun:
+        if name is None or is_the_programs or not fault.cap_too_high:
             return False
         if request[name] < 2 * _LOWEST_CAP:
             # No conversation has outgrown a window that never held it.

@@ -52,6 +52,8 @@ class Relay:
                     raise Fault(404, self._lacks(exchange.api))
                 body, reply = self.gateway.send(exchange)
             except Fault as fault:
+                if self._ani.finished.is_set():
+                    raise
                 self._last = exchange, fault
                 # A stream that broke is the program's to ask for again.
                 if _is_the_endpoints(fault) and not exchange.begun:
@@ -80,9 +82,7 @@ class Relay:
         if isinstance(ending, Reply):
             return None if ending.end == "whole" else (ending.end, ending.detail)
         if _is_the_endpoints(ending):
-            if self._ani.submission is None:
-                raise self.gateway.error(ending)
-            return None
+            raise self.gateway.error(ending)
         if ending.kind == "context_limit" or ending.kind == "refusal":
             return ending.kind, str(ending)
         if ending.kind == "rejected":

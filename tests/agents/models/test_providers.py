@@ -106,7 +106,6 @@ def test_a_claude_that_allows_less_gets_what_it_allows(bench):
             "write max_completion_tokens",
         ),
         ("anthropic", {}, "Your credit balance is too low to access the API.", "add credit"),
-        ("anthropic", {}, "cache_control: Extra inputs are not permitted", "`cache_control: null`"),
         ("openai", {}, "Your organization must be verified to stream this model.", "`stream: false`"),
     ],
 )
@@ -114,6 +113,20 @@ def test_a_refused_setting_is_an_error_with_its_cure(bench, api, params, said, c
     with Endpoint(error(400, said)) as endpoint, pytest.raises(EndpointError, match=cure):
         react(bench, endpoint, api, params=params)
     assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("api", "field", "refusal"),
+    [
+        ("openai", "stream_options", Raw(422, '{"detail": [{"loc": ["body", "stream_options"]}]}')),
+        ("anthropic", "cache_control", error(400, "cache_control: Extra inputs are not permitted")),
+        ("responses", "include", error(400, "Encrypted content is not supported.", param="include")),
+    ],
+)
+def test_a_field_of_ours_that_a_server_refuses_is_left_out(bench, api, field, refusal):
+    with Endpoint(refusal, FIX, SUBMIT) as endpoint:
+        assert react(bench, endpoint, api).stop_reason == "submitted"
+    assert [field in each.body for each in endpoint.requests] == [True, False, False]
 
 
 def test_our_own_fields_can_be_turned_off(bench):
@@ -204,6 +217,7 @@ def test_geminis_malformed_call_is_a_broken_call(bench):
         ({"id": "a"}, {}, {"id": "b"}),
         ({"id": ""}, {}, {"id": ""}),
         ({"index": 0, "id": "a"}, {"index": 0, "id": "a"}, {"index": 0, "id": "b"}),
+        ({"index": 0, "id": "a"}, {"index": 0, "id": "b"}, {"index": 1, "id": "c"}),
         ({"index": 0}, {"index": 0}, {"index": 1}),
     ],
 )

@@ -13,9 +13,10 @@ from packaging.requirements import Requirement
 
 from orchestrator.agents.outside import harness
 from orchestrator.agents.preflight import preflight
+from orchestrator.containers.images import IMAGES
 from orchestrator.errors import InputError, LabError
 from tests.agents.endpoint import Endpoint, Say
-from tests.agents.outside.program import program
+from tests.agents.outside.program import OFF_THE_SHELF, program
 from tests.agents.support import FIX, KEY, RATIONALE, SUBMIT, run, spec
 from tests.agents.test_examples import CONTAINER_ANSWER, run_example
 from tests.ani.support import MARKER
@@ -204,7 +205,7 @@ def installed(engine, base, tmp_path):
     site = "usr/lib/python3/dist-packages"
     with tarfile.open(tmp_path / "site.tar", "w") as archive:
         archive.add(ROOT / "orchestrator", f"{site}/orchestrator")
-        for distribution in _distributions("pydantic", "jinja2"):
+        for distribution in _distributions("pydantic", "jinja2", "regex"):
             for name in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
                 archive.add(distribution.locate_file(name), f"{site}/{name}")
     (tmp_path / "Dockerfile").write_text('ARG BASE\nFROM ${BASE}\nADD site.tar /\nENTRYPOINT ["false"]\n')
@@ -223,6 +224,16 @@ def test_a_built_in_agent_runs_in_a_container(bench, installed):
     assert outcome.reasoning == RATIONALE
     assert len(bench.entries("prompt")) == 2
     assert bench.solved()
+
+
+def test_an_off_the_shelf_agent_finds_the_model_and_mcp_on_its_loopback(bench, base, engine, installed):
+    engine.client.images.get(installed).tag(*IMAGES["agent"].tag.split(":"))
+    text = f"open('notes', 'w'){OFF_THE_SHELF}"
+    command = ["python3", "-c", text, "{{MCP_CONFIG}}", "{{TASK_PROMPT}}"]
+    keys = {"command": command, "mcp": True, "loopback": True, "empty": ["folder"]}
+    with Endpoint(Say("Why.")) as endpoint:
+        outcome = run(bench, "container", image=base, model=endpoint.model(), **keys)
+    assert (outcome.reasoning, outcome.rounds) == ("Why.", 1), bench.logs
 
 
 def test_an_image_without_our_package_is_named(bench, base):
