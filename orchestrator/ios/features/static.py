@@ -17,6 +17,7 @@ class StaticRoute:
     next_hop: IPv4Address | IPv6Address | None
     distance: int
     tag: int | None
+    permanent: bool = False
 
 
 def static_routes(config: Config) -> list[StaticRoute]:
@@ -27,6 +28,7 @@ def static_routes(config: Config) -> list[StaticRoute]:
             entry.args.get("next_hop"),
             entry.args.get("distance", 1),
             entry.args.get("tag"),
+            "permanent" in entry.args,
         )
         for entry in config.all(ROUTE, ROUTE6)
     ]
@@ -76,7 +78,7 @@ def _route(head: str, address: str, help: str, rank: int) -> Command:
     return Command(
         GLOBAL,
         f"{head} ^ (<next_hop:{address}> | <interface:interface> [<next_hop:{address}>] | ~dhcp) "
-        "{<distance:1-255> | tag <tag:1-4294967295> | ~permanent | name <name:word@route-name> | ~track}",
+        "{<distance:1-255> | tag <tag:1-4294967295> | permanent | name <name:word@route-name> | ~track}",
         help,
         key=("interface", "next_hop"),
         rank=rank,

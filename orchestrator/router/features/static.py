@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 
 from orchestrator.ios.features.bgp.blocks import process_of
 from orchestrator.ios.features.interface import NULL
 from orchestrator.ios.features.static import GATEWAY, StaticRoute, static_routes
 from orchestrator.router.feature import Feature
+from orchestrator.router.features.ospf.forwarding import aliases
 from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import ZEBRA, Setting
-from orchestrator.router.rib import Path, Route, attached_routes, best_route, routes
+from orchestrator.router.rib import Address, Path, Route, attached_routes, best_route, routes
 
 _UNUSABLE = 255
 # Marks the routes that are ours to flush.
@@ -20,6 +21,9 @@ _OWN = "proto 77"
 class Static(Feature):
     order = 20
     _direct: tuple[Route, ...] = ()
+    # Permanent routes that lead nowhere, and the next hops that go by another address.
+    _stranded: tuple[StaticRoute, ...] = ()
+    _aliases: tuple[tuple[IPv4Address, Address], ...] = ()
 
     def settings(self) -> Iterator[Setting]:
         # BGP's next hops may be reached by the default route, and a static route's may not.
@@ -28,19 +32,46 @@ class Static(Feature):
         for family in ("ip", "ipv6"):
             line = f"{'' if with_bgp else 'no '}{family} nht resolve-via-default"
             yield Setting(ZEBRA, (), line, undo="", starts=False)
+        wanted = self._usable()
+        doubtful = [route for route in wanted if not route.interface and (with_bgp or route.permanent)]
         facts = self.router.feature(LiveFacts)
-        unresolved = set(facts.watch("static by default", self._by_default) if with_bgp else ())
-        for route in self._usable():
-            if not route.interface and f"{route.prefix} {route.next_hop}" in unresolved:
-                continue
-            words = ["ip" if route.prefix.version == 4 else "ipv6", "route", str(route.prefix)]
-            if route.interface == NULL:
-                words.append("blackhole")
+        lost = set(facts.watch("lost next hops", lambda: self._lost(doubtful)) if doubtful else ())
+        wanted = [route for route in wanted if route.permanent or _key(route) not in lost]
+        dead = [
+            route for route in wanted if route.permanent and (_key(route) in lost or self._is_down(route))
+        ]
+        wanted = [route for route in wanted if route not in dead] if dead else wanted
+        # Staticd shares no load between a next hop and a discard.
+        taken = {(route.prefix, route.distance) for route in wanted}
+        self._stranded = tuple(route for route in dead if (route.prefix, route.distance) not in taken)
+        hidden = aliases(self.router, wanted)
+        self._aliases = tuple((alias, hop) for hop, (alias, _) in hidden.items())
+        for hop, (alias, interface) in hidden.items():
+            yield self._setting(StaticRoute(IPv4Network(alias), interface, hop, 1, None))
+        for route in wanted:
+            found = hidden.get(route.next_hop) if route.next_hop else None
+            if found and route.interface in (None, found[1]):
+                yield self._setting(replace(route, next_hop=found[0], interface=None))
             else:
-                words += [str(route.next_hop)] if route.next_hop else []
-                words += [self.router.links.device(route.interface)] if route.interface else []
-            words += ["tag", str(route.tag)] if route.tag else []
-            yield Setting("staticd", (), " ".join([*words, str(route.distance)]))
+                yield self._setting(route)
+        yield from (self._setting(replace(route, interface=NULL)) for route in self._stranded)
+
+    def _setting(self, route: StaticRoute) -> Setting:
+        words = ["ip" if route.prefix.version == 4 else "ipv6", "route", str(route.prefix)]
+        if route.interface == NULL:
+            words.append("blackhole")
+        else:
+            words += [str(route.next_hop)] if route.next_hop else []
+            words += [self.router.links.device(route.interface)] if route.interface else []
+        words += ["tag", str(route.tag)] if route.tag else []
+        return Setting("staticd", (), " ".join([*words, str(route.distance)]))
+
+    def _is_down(self, route: StaticRoute) -> bool:
+        return (
+            route.interface is not None
+            and route.interface != NULL
+            and not self.router.links.is_up(route.interface)
+        )
 
     def apply(self) -> None:
         if self.router.routes_packets and not self._direct:
@@ -65,27 +96,33 @@ class Static(Feature):
             (r.prefix, r.next_hop): r.interface for r in self._usable() if r.interface and r.next_hop
         }
 
+        true_hops: dict[Address | None, Address] = dict(self._aliases)
+        stranded = {(route.prefix, route.distance): route for route in self._stranded}
+
         def as_typed(route: Route) -> Route:
-            paths = (
-                replace(p, interface=named.get((route.prefix, p.next_hop), p.interface)) for p in route.paths
-            )
+            if typed := stranded.get((route.prefix, route.distance)):
+                return replace(route, paths=(Path(typed.next_hop, typed.interface, ((None, NULL),)),))
+            hops = ((true_hops.get(path.next_hop, path.next_hop), path) for path in route.paths)
+            paths = (Path(hop, named.get((route.prefix, hop), p.interface), p.resolved) for hop, p in hops)
             return replace(route, paths=tuple(paths))
 
+        if true_hops:
+            routes = [route for route in routes if route.prefix.network_address not in true_hops]
         direct = [route for route in self._direct if route.prefix.version == version]
         return [as_typed(route) if route.protocol == "static" else route for route in routes] + direct
 
     def _usable(self) -> list[StaticRoute]:
         return [route for route in static_routes(self.router.config) if route.distance != _UNUSABLE]
 
-    def _by_default(self) -> list[str]:
-        """The routes whose next hop only the default route covers."""
+    def _lost(self, doubtful: list[StaticRoute]) -> list[str]:
+        """The routes whose next hop only the default route covers, and permanent ones with not even that."""
         table, found = self.router.feature(LiveFacts).table, []
         linked = [route.prefix for version in (4, 6) for route in attached_routes(self.router, version)]
-        for route in self._usable():
+        for route in doubtful:
             hop = route.next_hop
-            if hop and not route.interface and not any(hop in subnet for subnet in linked):
+            if hop and not any(hop in subnet for subnet in linked):
                 way = best_route([each for each in table(hop.version) if each.prefix != route.prefix], hop)
-                found += [f"{route.prefix} {hop}"] if way and not way.prefix.prefixlen else []
+                found += [_key(route)] if (not way.prefix.prefixlen if way else route.permanent) else []
         return found
 
     def _host_routes(self) -> Iterator[Route]:
@@ -109,6 +146,10 @@ class Static(Feature):
                 taken.add(route.prefix)
                 path = Path(route.next_hop, route.interface, ((route.next_hop, interface),))
                 yield Route(route.prefix, "static", "S", route.distance, 0, (path,))
+
+
+def _key(route: StaticRoute) -> str:
+    return f"{route.prefix} {route.next_hop} {route.interface}"
 
 
 FEATURE = Static

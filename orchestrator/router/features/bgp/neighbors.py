@@ -156,20 +156,24 @@ class _Neighbor:
             self._add_named(
                 version, "unsuppress", f"unsuppress-map {self.policy.route_map(args['map'], version)}"
             )
-        if args := options.get("advertise-map"):
-            self._add_condition(version, args)
         if args := options.get("default-originate"):
             self._add_default(version, args.get("map"))
         # Last, so that no route passes before its filters are in place.
         self._add(version, "activate")
 
-    def _add_condition(self, version: int, args: Args) -> None:
-        advertised, condition = (self.policy.route_map(args[each], version) for each in ("map", "condition"))
-        words = f"advertise-map {advertised} {args['when']} {condition}"
-        self._add(version, words)
-        # bgpd checks once after an update, and may still see a withdrawn path. The line makes it check again.
-        met = bool(self.policy.best_paths(condition, version))
-        self.lines.add(version, f"{self.head} {words}", undo="", basis=f"{self.basis} {met}")
+    def _conditional(self, version: int, args: Args, outbound: str | None) -> str:
+        """The outbound map with a condition in front. Bgpd's own would count paths that are not valid."""
+        policy = self.policy
+        exists = bool(policy.best_paths(policy.route_map(args["condition"], version), version))
+        passes = exists == (args["when"] == "exist-map")
+        others = Rule(call=outbound)
+        rules = [
+            replace(others, matches=rule.matches, sets=rule.sets)
+            if passes or not rule.permit
+            else Rule(False, rule.matches)
+            for rule in policy.rules(args["map"], version)
+        ]
+        return policy.define([*rules, others])
 
     def _add_named(self, version: int, slot: str, words: str) -> None:
         self._add(version, words)
@@ -221,8 +225,12 @@ class _Neighbor:
             yield "distribute-list", self.policy.access_list(args["name"], version)
         if args := options.get(f"filter-list {direction}"):
             yield "filter-list", self.policy.as_path_list(args["name"])
-        if args := options.get(f"route-map {direction}"):
-            yield "route-map", self.policy.route_map(args["name"], version)
+        args = options.get(f"route-map {direction}")
+        name = self.policy.route_map(args["name"], version) if args else None
+        if direction == "out" and (args := options.get("advertise-map")):
+            name = self._conditional(version, args, name)
+        if name:
+            yield "route-map", name
 
     def _add_default(self, version: int, name: str | None) -> None:
         """IOS looks for the map's routes in the routing table, and FRR would look in the BGP table."""

@@ -134,7 +134,7 @@ def _source_map(lines: Lines, family: Entry, entry: Entry, version: int) -> str:
     args, policy = entry.args, lines.policy
     usual = None if "connected" in args else family.value(ios.DEFAULT_METRIC, "metric")
     metric = args.get("value", usual)
-    name = policy.route_map(args["map"], version) if "map" in args else None
+    name = policy.define(policy.rules(args["map"], version, of_bgp=False)) if "map" in args else None
     rules = [Rule(sets=() if metric is None else (f"set metric {metric}",), call=name)]
     if not family.has(ios.DEFAULT_INFORMATION):
         rules.insert(

@@ -22,7 +22,6 @@ _DEFAULTS = (
     "no bgp default ipv4-unicast",
     "no bgp suppress-duplicates",
     "bgp network import-check",
-    "bgp conditional-advertisement timer 5",
     "bgp deterministic-med",
 )
 _SWITCHES = {

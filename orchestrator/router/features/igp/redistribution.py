@@ -109,7 +109,8 @@ class Redistribution:
     def _common(self, entry: Entry) -> list[Rule]:
         policy, name = self.policy, entry.args.get("route-map")
         defaults = self.defaults(entry)
-        rules = [_with(rule, defaults) for rule in (policy.rules(name, self.version) if name else [Rule()])]
+        own = policy.rules(name, self.version, of_bgp=source_of(entry) == "bgp") if name else [Rule()]
+        rules = [_with(rule, defaults) for rule in own]
         if self.counts_from_one:
             rules = [replace(rule, sets=tuple(filter(None, map(_as_increment, rule.sets)))) for rule in rules]
         for each in self.distribute_lists:

@@ -5,11 +5,14 @@ summary LSA. So that summary carries a cost that says what it stands for, and ro
 """
 
 from collections.abc import Iterator
+from ipaddress import IPv4Address
 
 from orchestrator.ios.features.ospf import area
+from orchestrator.ios.features.ospf.process import DEFAULT_ROUTE, REDISTRIBUTE
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.features.ospf.links import Link
 from orchestrator.router.features.ospf.shared import Process
+from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
 
 UNREACHABLE = 0xFFFFFF
@@ -48,6 +51,27 @@ def settings(process: Process) -> Iterator[Setting]:
             )
             cost = _encode(entry, cost)
         yield process.line(f"area {number} default-cost {cost}", RESTART)
+
+
+def forwarding_addresses(process: Process) -> str:
+    """Changes with the address that ospfd would put in a type 7 LSA, which it picks only as it makes one."""
+    router, block = process.router, process.block
+    areas = {str(IPv4Address(entry.args["area"])) for entry in block.all(area.NSSA)}
+    gives = block.all(REDISTRIBUTE, DEFAULT_ROUTE) or block.value(area.NSSA, _ORIGINATE)
+    if not areas or not gives:
+        return ""
+
+    def read() -> list[str]:
+        found = router.frr.json(process.dialect.daemon, "show ip ospf interface").get("interfaces", {})
+        return [
+            f"{device} {each.get('ipAddress')}"
+            for device, each in sorted(found.items())
+            if each.get("ifUp")
+            and each.get("state") != "Down"
+            and each.get("area", "").split(" ")[0] in areas
+        ]
+
+    return repr(router.feature(LiveFacts).watch("NSSA interfaces", read))
 
 
 def default_of_asbr(block: Block, members: list[Link]) -> Entry | None:

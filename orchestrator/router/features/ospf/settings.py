@@ -32,6 +32,7 @@ _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-inte
 
 def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[Setting]:
     process, members = Process(router, DIALECT, block), links(router.config)
+    exits = nssa.forwarding_addresses(process)
     lines = [
         *process.start(router_id),
         *_options(process),
@@ -41,8 +42,8 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
         *_neighbours(process),
         *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
         *_summaries(process),
-        *process.externals(),
-        *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members)),
+        *process.externals(exits),
+        *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), exits),
     ]
     yield from process.policy.settings
     yield from lines

@@ -9,6 +9,7 @@ from orchestrator.ios.features.igp.process import DEFAULT_PATHS, MAXIMUM_PATHS
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.features.policy.clauses import SET_METRIC, SET_METRIC_TYPE
+from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.igp.common import under
@@ -21,6 +22,7 @@ from orchestrator.router.features.igp.redistribution import (
 )
 from orchestrator.router.features.ospf.condition import satisfied_clause
 from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 from orchestrator.router.rib import Route
 
@@ -89,7 +91,7 @@ class Process:
             name = self.policy.prefix_list(entry.args["prefix_list"], self.dialect.version)
             yield self.line(f"area {entry.args['area']} filter-list prefix {name} {entry.args['direction']}")
 
-    def externals(self) -> Iterator[Setting]:
+    def externals(self, basis: str = "") -> Iterator[Setting]:
         block, dialect = self.block, self.dialect
         redistribution = Redistribution(
             self.policy,
@@ -100,9 +102,11 @@ class Process:
         )
         for source, rules in redistribution.rules(block.all(dialect.redistribute)).items():
             name = self.policy.define(rules)
-            yield self.line(f"redistribute {source} route-map {name}", f"no redistribute {source}")
+            yield self.line(
+                f"redistribute {source} route-map {name}", f"no redistribute {source}", basis=basis
+            )
 
-    def default_route(self, entry: Entry | None) -> Iterator[Setting]:
+    def default_route(self, entry: Entry | None, basis: str = "") -> Iterator[Setting]:
         if entry is None:
             return
         args, always = entry.args, "always" in entry.args
@@ -117,7 +121,7 @@ class Process:
             ]
         words = " ".join(f"{name} {value}" for name, value in values.items())
         head = "default-information originate"
-        yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}")
+        yield self.line(f"{head}{' always' if always else ''} {words}", f"no {head}", basis=basis)
 
     def table_filter(
         self, own_copies: list[str], candidates: Callable[[], list[Route]] | None = None
@@ -129,6 +133,10 @@ class Process:
         general = next((entry for entry in inbound if "interface" not in entry.args), None)
         last = filter_rules(policy, general, dialect.version) if general else [Rule()]
         rules = [Rule(False, (f"match interface {device}",)) for device in own_copies]
+        # A router that always gives the default route takes none, or two such would make a loop.
+        if self.block.value(ios.DEFAULT_ROUTE, "always"):
+            default = PrefixRule(True, EVERYTHING[dialect.version])
+            rules.append(Rule(False, (policy.match_prefixes([default], dialect.version),)))
         for entry in inbound:
             if name := entry.args.get("interface"):
                 both = then(policy, filter_rules(policy, entry, dialect.version), last)

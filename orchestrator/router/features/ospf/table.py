@@ -5,8 +5,10 @@ from ipaddress import ip_address, ip_network
 from typing import Any
 
 from orchestrator.ios.features.interface import NULL
+from orchestrator.ios.features.ospf.area import NSSA
 from orchestrator.ios.features.ospf.process import DEFAULT_DISTANCE, ROUTER
 from orchestrator.router.device import Router
+from orchestrator.router.features.igp.members import ospf_members
 from orchestrator.router.features.ospf import nssa
 from orchestrator.router.rib import Path, Route
 
@@ -25,16 +27,21 @@ def with_types(router: Router, routes: list[Route]) -> list[Route]:
     """Gives OSPF's among the routes their types, which zebra does not know."""
     table = router.frr.json(OSPFD, "show ip ospf route")
     external = any(" E" in each.get("routeType", "") for each in table.values())
-    inside_nssa = _type_7_prefixes(router) if external else set()
+    type_7 = _type_7_prefixes(router) if external else set()
+    inside = _nssa_interfaces(router) if type_7 else set()
     via = f"ospf {router.config.value(ROUTER, 'process')}"
-    return [
-        replace(
-            _typed(route, table.get(str(route.prefix), {}), str(route.prefix) in inside_nssa), known_via=via
-        )
-        if route.protocol == "ospf"
-        else route
-        for route in routes
-    ]
+
+    def typed(route: Route) -> Route:
+        # A border router may hold both kinds of LSA. Only a type 7 leads into the NSSA.
+        by_nssa = str(route.prefix) in type_7 and any(path.interface in inside for path in route.paths)
+        return replace(_typed(route, table.get(str(route.prefix), {}), by_nssa), known_via=via)
+
+    return [typed(route) if route.protocol == "ospf" else route for route in routes]
+
+
+def _nssa_interfaces(router: Router) -> set[str]:
+    areas = {entry.args["area"] for process in router.config.all(ROUTER) for entry in process.all(NSSA)}
+    return {interface.name for interface, area, _ in ospf_members(router.config) if area in areas}
 
 
 def candidates(router: Router) -> list[Route]:

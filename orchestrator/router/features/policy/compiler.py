@@ -33,6 +33,14 @@ class Rule:
     call: str | None = None
 
 
+def _without_attributes(clause: Clause) -> Clause:
+    if not clause.entry.all(*_ATTRIBUTES):
+        return clause
+    entry = clause.entry.copy()
+    entry.discard(entry.all(*_ATTRIBUTES))
+    return Clause(entry)
+
+
 class Policy(Lists):
     # The routes that the maps judge, where those are not the routing table's.
     candidates: Callable[[], list[Route]] | None = None
@@ -41,8 +49,10 @@ class Policy(Lists):
         """As on IOS, one that is not defined denies all."""
         return self.define(self.rules(name, version))
 
-    def rules(self, name: str, version: int = 4) -> list[Rule]:
-        return self._rules(clauses(self.router.config, name), version, {})
+    def rules(self, name: str, version: int = 4, *, of_bgp: bool = True) -> list[Rule]:
+        """For routes that do not come from BGP, IOS passes over the matches on BGP's attributes."""
+        chain = clauses(self.router.config, name)
+        return self._rules(chain if of_bgp else list(map(_without_attributes, chain)), version, {})
 
     def define(self, rules: Sequence[Rule]) -> str:
         name = content_name(tuple(rules))

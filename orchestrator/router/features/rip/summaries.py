@@ -20,7 +20,7 @@ from orchestrator.router.features.igp.redistribution import subnet_rules, within
 from orchestrator.router.features.policy.compiler import Policy
 from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.features.policy.live import LiveFacts
-from orchestrator.router.features.rip.table import INFINITY, RIPD, Held, held
+from orchestrator.router.features.rip.table import INFINITY, RIPD, Held, displaced, held
 from orchestrator.router.frr import Setting
 
 
@@ -36,6 +36,9 @@ class Summaries:
         # The metric of each summary that an interface sends.
         self._sent: dict[str, dict[IPv4Network, int]] = {each.name: {} for each in speaking}
         self._own: list[IPv4Network] = []
+        router = policy.router
+        lost = router.feature(LiveFacts).watch("RIP displaced", lambda: list(map(str, displaced(router))))
+        self._displaced = list(map(IPv4Network, lost))
         if any(self._is_automatic(each) or _manual(each) for each in speaking):
             facts = policy.router.feature(LiveFacts).watch("RIP summaries", self._read)
             for name, prefix, metric, exists in map(json.loads, facts):
@@ -47,6 +50,9 @@ class Summaries:
         if interface.name not in self._sent:
             return []
         rules = [PrefixRule(True, each) for each in self._own if each not in self._sent[interface.name]]
+        rules += [
+            PrefixRule(True, each) for each in self._displaced if each not in self._sent[interface.name]
+        ]
         rules += [rule for summary in _manual(interface) for rule in within(summary)]
         major = _major(interface)
         for rule in subnet_rules() if self._is_automatic(interface) else ():
@@ -75,9 +81,8 @@ class Summaries:
 
     def _read(self) -> list[str]:
         """For each interface and summary: its metric, and whether ripd has that route anyway."""
-        table = [
-            route for route in held(self.policy.router) if route.metric < INFINITY and route.origin != "s"
-        ]
+        usable = (route for route in held(self.policy.router) if route.metric < INFINITY)
+        table = [route for route in usable if route.origin != "s" and route.prefix not in self._displaced]
         present = {route.prefix for route in table if route.origin != "n"}
         found = []
         for interface in self.speaking:

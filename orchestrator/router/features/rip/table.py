@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network
 
 from orchestrator.router.device import Router
+from orchestrator.router.features.policy.live import LiveFacts
 
 RIPD = "ripd"
 INFINITY = 16
@@ -20,6 +21,13 @@ class Held:
     # As it is sent, which is one more than IOS shows.
     metric: int
     seconds_left: int
+
+
+def displaced(router: Router) -> list[IPv4Network]:
+    """What ripd has learned and a better source keeps out of the table. IOS advertises none of it."""
+    learned = {route.prefix for route in held(router) if route.origin == "n" and route.metric < INFINITY}
+    table = router.feature(LiveFacts).table(4) if learned else []
+    return sorted(learned & {route.prefix for route in table if route.protocol != "rip"})
 
 
 def held(router: Router) -> list[Held]:
