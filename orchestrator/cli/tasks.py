@@ -155,16 +155,29 @@ def new(file: Path) -> None:
 @_SEED
 @click.option("--out", "-o", type=click.Path(path_type=Path), help="A file, or a folder for several tasks.")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
-def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool) -> None:
-    """Write tasks, or variants of them, as the draft's plain JSON. By default, to standard output."""
+@click.option("--draft", is_flag=True, help="Use only the draft's shapes of testcase, which say far less.")
+def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool, draft: bool) -> None:
+    """Write tasks, or variants of them, as plain JSON. By default, to standard output."""
+    from orchestrator.evaluation.draft import in_draft_shapes
     from orchestrator.task.catalog import SUFFIXES
     from orchestrator.task.document import format_document, write_document
     from orchestrator.task.variants import variant
 
-    exported = {entry.id: variant(entry.task, seed).to_data() for entry in _select(tasks)}
+    chosen = {entry.id: variant(entry.task, seed) for entry in _select(tasks)}
     to_folder = out is not None and out.suffix.lower() not in SUFFIXES
-    if len(exported) > 1 and not to_folder:
-        raise InputError(f"these are {len(exported)} tasks; give a folder with --out")
+    if len(chosen) > 1 and not to_folder:
+        raise InputError(f"these are {len(chosen)} tasks; give a folder with --out")
+    exported = {}
+    for name, task in chosen.items():
+        data, left_out = in_draft_shapes(task) if draft else (task.to_data(), [])
+        if not data["testcases"]:
+            _print(f"{name} is left out: the draft's shapes can say none of its testcases", err=True)
+            continue
+        exported[name] = data
+        for title in left_out:
+            _print(f"{name}: left out {title!r}", err=True)
+    if not exported:
+        raise InputError("nothing is left to write; export without --draft")
     if out is None:
         click.echo(format_document(exported.popitem()[1], ".json"), nl=False)
         return

@@ -83,6 +83,36 @@ def test_a_line_that_nothing_tests_is_caught_unless_declared():
     ]
 
 
+def test_samples_let_wrong_neighbours_pass_and_claims_do_not():
+    keys = starting_with(
+        R1="interface Lo0\n ip address 10.1.1.1 255.255.255.0\n", R2="ip route 0.0.0.0 0.0.0.0 10.1.2.1\n"
+    )
+    found = "\n".join(findings("neighbours", **keys))
+    assert "as `ip route 10.1.9.0 255.255.255.128 10.1.2.2`" in found
+    assert "a route that discards a host of 10.1.9.0/24" in found
+    keys["testcases"] = [{"traffic": [{"source": "10.1.1.0/24", "to": "10.1.9.0/24", "both_ways": True}]}]
+    (wider,) = findings("neighbours", **keys)
+    assert "as `ip route 10.1.8.0 255.255.254.0 10.1.2.2`" in wider
+    declared = solved_by(ROUTE, harmless={"*255.255.254.0*": "Nobody has 10.1.8.0/24."})
+    assert findings("neighbours", **keys, **declared) == []
+
+
+def test_a_neighbour_that_behaves_the_same_may_pass():
+    keys = starting_with(
+        R1="interface Lo0\n ip address 10.1.1.1 255.255.255.0\n" + ROUTE + "\n",
+        R2="ip route 0.0.0.0 0.0.0.0 10.1.2.1\n",
+    )
+    # Widening the source lets in nobody else, since there is nobody else.
+    entries = ["permit icmp 10.1.1.0 0.0.0.255 any", "interface Gi0/1", "ip access-group IN in"]
+    solution = solved_by("ip access-list extended IN", *entries, device="R2")
+    lans = {"source": "10.1.1.0/24", "to": "10.1.9.0/24"}
+    claims = [{**lans, "protocol": "icmp"}, {**lans, "except": {"protocol": "icmp"}, "expect": "blocked"}]
+    found = findings("neighbours", **keys, **solution, testcases=[{"traffic": claims}])
+    assert not any("0.0.1.255" in problem for problem in found)
+    found = findings("neighbours", **keys, **solution, testcases=[{"traffic": claims[:1]}])
+    assert any("a permit in" in problem and "port 3389" in problem for problem in found)
+
+
 def test_a_task_that_permitting_all_solves_is_caught():
     closed = "access-list 1 deny any\ninterface Gi0/1\n ip access-group 1 in\n"
     fix = solved_by("ip access-list standard 1", "5 permit 10.1.2.1", device="R2")

@@ -24,15 +24,17 @@ def test_a_new_task_passes_the_whole_audit(tmp_path):
     (report,) = json.loads(result.stdout)
     assert (result.exit_code, report["sound"]) == (0, True), result.stderr
     tried = {check["check"]: check["tried"] for check in report["checks"]}
-    assert tried == {
-        "file": 1,
-        "solutions": 1,
-        "nothing": 1,
-        "lines": 5,
-        "cheats": 1,
-        "fakes": 2,
-        "repeats": 1,
-    }
+    assert list(tried) == [
+        "file",
+        "solutions",
+        "nothing",
+        "lines",
+        "neighbours",
+        "cheats",
+        "fakes",
+        "repeats",
+    ]
+    assert all(tried.values())
 
 
 def test_new_writes_either_format_and_replaces_nothing(tmp_path):
@@ -56,6 +58,18 @@ def test_every_shipped_task_exports_and_loads_equal(tmp_path, seed):
     tasks("export", "*", "--seed", seed, "--out", tmp_path)
     for entry in catalog.select(["*"]):
         assert catalog.load_file(tmp_path / f"{entry.id}.json").task == variant(entry.task, seed)
+
+
+def test_a_draft_export_names_what_it_leaves_out(tmp_path):
+    limited = {"name": "Only routes", "config": [{"may_change": "ip route"}]}
+    write_document(tmp_path / "some.json", task_data(guards=[limited]))
+    write_document(tmp_path / "none.json", task_data(testcases=[limited]))
+    result = tasks("export", tmp_path, "--draft", "--out", tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["some.json"]
+    assert "some: left out 'Only routes'" in result.stderr
+    assert "none is left out" in result.stderr
+    with pytest.raises(InputError, match="without --draft"):
+        tasks("export", tmp_path / "none.json", "--draft")
 
 
 def test_show_keeps_solutions_back_and_text_harmless(tmp_path):
