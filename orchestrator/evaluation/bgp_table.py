@@ -8,11 +8,15 @@ from orchestrator.evaluation.routes import Route
 from orchestrator.ios.values import classful
 
 _HEADING = re.compile(r"^ *(Network) +(Next Hop) +(Metric) +LocPrf +Weight +(Path)", re.MULTILINE)
+# Among a neighbour's advertised routes, `default-originate` gets this line and no row.
+_DEFAULT = re.compile(r"^Originating default network (\S+)", re.MULTILINE)
 _METRIC_WIDTH = 10
 
 
 def parse_bgp_table(output: str) -> Iterator[Route]:
     """By column, since a blank field has no mark. One that is too wide pushes the rest a line down."""
+    for default in _DEFAULT.findall(output):
+        yield Route(_with_length(default), "B", next_hop=default, as_path="", best=True)
     if not (heading := _HEADING.search(output)):
         return
     network, hop, path = (heading.start(group) - heading.start() for group in (1, 2, 4))

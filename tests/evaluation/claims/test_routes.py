@@ -20,6 +20,7 @@ CONFIGS = {
          ip address 10.0.0.2 255.255.255.252
         router bgp 65002
          neighbor 10.0.0.1 remote-as 65001
+         neighbor 10.0.0.1 default-originate
     """,
 }
 BOTH = ["192.0.2.0/24", "198.18.100.128/25"]
@@ -48,6 +49,7 @@ def lab():
         ({"no_route_to": "192.0.2.8/29"}, "it has B 192.0.2.0/24"),
         ({"where": {"protocol": "bgp"}, "each": {"distance": "1-19"}}, "it has B 192.0.2.0/24 [20/0]"),
         (BGP | {"where": {"as_path": "_65001_"}, "only": BOTH[0]}, "it has 198.18.100.128/25 via 10.0.0.1"),
+        ({"command": "show ip bgp neighbors 10.0.0.1 advertised-routes", "only": BOTH}, "it has 0.0.0.0/0"),
     ],
     ids=str,
 )
