@@ -85,6 +85,7 @@ COPY README.md LICENSE Dockerfile hatch_build.py /src/
 COPY pipelines /src/pipelines
 COPY playbooks /src/playbooks
 COPY tasks /src/tasks
+COPY netconfbench /src/netconfbench
 COPY orchestrator /src/orchestrator
 RUN pip wheel --wheel-dir /wheel --no-deps /src \
     && pip install --constraint /src/requirements.lock "$(echo /wheel/*.whl)[gns3]" \

@@ -76,7 +76,8 @@ schemas: install ## Write schemas/ from the models
 
 lock: ## Resolve pyproject.toml into requirements.lock; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra dev --extra dask --extra gns3 --output-file requirements.lock pyproject.toml
+		--extra dev --extra dask --extra gns3 --extra gymnasium --extra inspect \
+		--output-file requirements.lock pyproject.toml
 
 .PHONY: docs test-suite
 docs: install ## Write docs/commands.md from the grammar

@@ -33,6 +33,10 @@ def create(spec: specs.AgentSpec, folder: Path, entry: Entry, seed: int = 0) -> 
             from orchestrator.agents.outside.command import CommandAgent
 
             return CommandAgent(spec, folder)
+        case specs.PythonSpec():
+            from orchestrator.agents.outside.function import FunctionAgent
+
+            return FunctionAgent(spec, folder)
         case specs.ContainerSpec():
             from orchestrator.agents.outside.container import ContainerAgent
 

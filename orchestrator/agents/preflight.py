@@ -62,6 +62,9 @@ def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
         return [
             folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)
         ]
+    if isinstance(spec, specs.PythonSpec):
+        top = folder / spec.function.partition(":")[0].partition(".")[0]
+        return [file for file in (top.with_suffix(".py"), *sorted(top.rglob("*.py"))) if file.is_file()]
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
         return files_of(folder / spec.playbook)
     if isinstance(spec, specs.BuiltInSpec):
@@ -95,6 +98,10 @@ def _check(spec: specs.AgentSpec, folder: Path) -> None:
             folder.absolute() / program if "/" in program else program, path=spec.env.get("PATH")
         ):
             raise InputError(f"cannot run {program!r}: it is no executable file in {folder} or on PATH")
+    if isinstance(spec, specs.PythonSpec):
+        from orchestrator.agents.outside.function import require_function
+
+        require_function(spec, folder)
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
         if not _is_file(folder / spec.playbook):
             raise InputError(f"there is no playbook {folder / spec.playbook}")

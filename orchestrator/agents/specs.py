@@ -157,6 +157,23 @@ class CommandSpec(_ProgramSpec):
         return {**super()._needs(), "SSH_LOGINS": None if self.ssh else "`ssh: true`"}
 
 
+class PythonSpec(_Named):
+    kind: Literal["python"]
+    function: str = Field(
+        description="As module:name. The module is looked for in the pipeline's folder first."
+    )
+    env: dict[VariableName, Text] = Field(default_factory=dict)
+    model: ModelSpec | None = None
+
+    @field_validator("function")
+    @classmethod
+    def _module_and_name(cls, function: str) -> str:
+        module, _, name = function.partition(":")
+        if not all(part.isidentifier() for part in (*module.split("."), name)) or module.endswith(".py"):
+            raise ValueError("write it as module:name, such as agent:solve for `solve` in agent.py")
+        return function
+
+
 class ContainerSpec(_ProgramSpec):
     kind: Literal["container"]
     image: Given
@@ -192,7 +209,14 @@ class ReactSpec(_ModelAgentSpec):
 
 BuiltInSpec = SingleTurnSpec | ReactSpec
 AgentSpec = Annotated[
-    ReferenceSpec | NoopSpec | AnsibleSpec | CommandSpec | ContainerSpec | SingleTurnSpec | ReactSpec,
+    ReferenceSpec
+    | NoopSpec
+    | AnsibleSpec
+    | CommandSpec
+    | PythonSpec
+    | ContainerSpec
+    | SingleTurnSpec
+    | ReactSpec,
     Field(discriminator="kind"),
 ]
 

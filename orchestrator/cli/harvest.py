@@ -20,7 +20,7 @@ def command(run: Path, dry_run: bool, copies: Path | None, jobs: int | None) -> 
     """Add a run's new solutions to their tasks.
 
     A candidate solved its task with commands unlike every known solution's. It is added only if it passes
-    again on a fresh lab.
+    again on a fresh lab, and without the lines that it passes without.
     """
     with interruptible():
         from orchestrator.curation import harvesting

@@ -124,7 +124,8 @@ def _stages_for(target: str, dockerfile: str) -> str:
 def _locate(source: str) -> Path:
     """Where a path of the checkout is. An installed copy carries some of them."""
     top = Path(shipping.__file__).resolve().parent.parent
-    path = top / source if source.startswith("orchestrator") else shipping.shipped("tasks").parent / source
+    is_code = source.startswith(("orchestrator", "netconfbench"))
+    path = top / source if is_code else shipping.shipped("tasks").parent / source
     if not path.exists():
         raise InputError(f"this image can only be built in a checkout: it needs {source}")
     return path

@@ -9,9 +9,12 @@ import structlog
 
 from orchestrator.episode import events
 from orchestrator.episode.environment import open_environment
+from orchestrator.episode.judging import judge
 from orchestrator.errors import NetConfBenchError
 from orchestrator.evaluation import harvest as rules
+from orchestrator.evaluation.applying import apply
 from orchestrator.evaluation.harvest import Candidate
+from orchestrator.evaluation.pruning import Configs
 from orchestrator.lab.settings import LabSettings
 from orchestrator.pipeline import ground_truth
 from orchestrator.pipeline.executors.pool import Pool
@@ -64,7 +67,7 @@ def find(run: StoredRun) -> list[Find]:
 
 def harvest(finds: Sequence[Find], pool: Pool, lab: LabSettings, copies: Path) -> int:
     """Returns how many could not be checked or stored."""
-    passed, failures = set[int](), list[Find]()
+    passed, failures = dict[int, Candidate](), list[Find]()
 
     def fail(each: Find, error: NetConfBenchError) -> None:
         failures.append(each)
@@ -73,8 +76,10 @@ def harvest(finds: Sequence[Find], pool: Pool, lab: LabSettings, copies: Path) -
     def check(number: int) -> None:
         each = finds[number]
         try:
-            if pool.run(partial(_replays, each.candidate, each.entry.task, lab), **about(each.trial)):
-                passed.add(number)
+            if found := pool.run(
+                partial(_essential, each.candidate, each.entry.task, lab), **about(each.trial)
+            ):
+                passed[number] = found
             else:
                 log.warning("not harvested: it did not pass again on a fresh lab", **about(each.trial))
         except NetConfBenchError as error:
@@ -82,11 +87,14 @@ def harvest(finds: Sequence[Find], pool: Pool, lab: LabSettings, copies: Path) -
 
     pool.each(check, range(len(finds)))
     # In the run's order, so that of two like solutions the same one is always kept.
-    for each in (finds[number] for number in sorted(passed)):
+    for number, found in sorted(passed.items()):
+        each = finds[number]
         try:
-            if stored := rules.store(each.entry, each.candidate, copies):
+            if stored := rules.store(each.entry, found, copies):
                 log.info("harvested", solution=stored[0], **about(each.trial))
                 events.say(f"Harvested {stored[0]} from {each.trial.agent} into {stored[1]}")
+            else:
+                events.say(f"{each.trial.task}, {each.trial.agent}: its needed lines are a known solution")
         except NetConfBenchError as error:
             fail(each, error)
     return len(failures)
@@ -111,9 +119,15 @@ def _entry(run: StoredRun, name: str) -> Entry | None:
     return None
 
 
-def _replays(found: Candidate, task: Task, lab: LabSettings, _: Emit) -> bool:
+def _essential(found: Candidate, task: Task, lab: LabSettings, _: Emit) -> Candidate | None:
     """In a worker."""
-    with events.sent_to(events.show_warning), open_environment(task, lab) as environment:
-        passed = rules.replays(found, task, environment.lab)
-        environment.lab.check()
-    return passed
+
+    def solves(configs: Configs) -> bool:
+        with open_environment(task, lab) as environment:
+            if apply(environment.lab, configs):
+                return False
+            judgement = judge(environment, {})
+        return judgement.evaluation.solved and not judgement.restarts
+
+    with events.sent_to(events.show_warning):
+        return rules.essential(found, task, solves)

@@ -3,22 +3,20 @@
 import contextlib
 import fcntl
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.evaluation.applying import apply
+from orchestrator.evaluation.appending import append
 from orchestrator.evaluation.commands import configs_after, score_commands
-from orchestrator.evaluation.testcases import first_failure
+from orchestrator.evaluation.pruning import Configs, pruned
 from orchestrator.ios.text import apply_commands, load_config, split_lines
 from orchestrator.lab.layout import ports
-from orchestrator.lab.protocol import Lab
 from orchestrator.shipping import is_installed
 from orchestrator.task.catalog import Entry
-from orchestrator.task.document import parse_data, read_text, validate, write_document
+from orchestrator.task.document import read_document, write_document
 from orchestrator.task.model import HARVESTED, Solution, Task
 from orchestrator.task.variants import substitution
 
@@ -57,9 +55,12 @@ def candidate(
     return _if_new(task, solution)
 
 
-def replays(found: Candidate, task: Task, lab: Lab) -> bool:
-    """Whether the candidate solves `task` again, on a fresh lab of it."""
-    return not apply(lab, found.solution.configs) and not first_failure(lab, task)
+def essential(found: Candidate, task: Task, solves: Callable[[Configs], bool]) -> Candidate | None:
+    """With only the lines that the task needs. None if it does not solve the task again."""
+    configs = pruned(task, found.solution.configs, solves)
+    return (
+        replace(found, solution=found.solution.model_copy(update={"configs": configs})) if configs else None
+    )
 
 
 def store(entry: Entry, found: Candidate, folder: Path) -> tuple[str, Path] | None:
@@ -72,11 +73,9 @@ def store(entry: Entry, found: Candidate, folder: Path) -> tuple[str, Path] | No
     if not own_file and not path.resolve().is_relative_to(folder.resolve()):
         path = folder / f"{entry.task.digest()[:12]}.json"
     with _locked(path.resolve().parent):
-        # The file's own data is extended, so that its author's spelling of everything else stays.
-        data: Any = (
-            parse_data(read_text(path), path.name) if own_file or path.exists() else entry.task.to_data()
-        )
-        current = validate(data, Task, str(path))
+        if not own_file and not path.exists():
+            write_document(path, entry.task.to_data())
+        current = read_document(path, Task)
         if current.digest() != entry.task.digest():
             raise InputError(
                 f"{path} has changed since the run, so its solutions are not harvested; run it again"
@@ -86,8 +85,7 @@ def store(entry: Entry, found: Candidate, folder: Path) -> tuple[str, Path] | No
         used = {solution.solution_id for solution in current.ground_truth_configs}
         name = next(name for number in count(1) if (name := f"harvested-{number:04}") not in used)
         added = found.solution.model_dump(mode="json", exclude_defaults=True) | {"solution_id": name}
-        data["ground_truth_configs"] = [*data.get("ground_truth_configs", []), added]
-        write_document(path, data)
+        append(path, "ground_truth_configs", added)
     return name, path
 
 

@@ -6,8 +6,9 @@ from statistics import fmean
 from orchestrator.agents.specs import AgentSpec, models_of
 from orchestrator.episode.job import Job
 from orchestrator.pipeline.resuming import Stock
-from orchestrator.pipeline.spending import cost_of, money
+from orchestrator.pipeline.spending import cost_of
 from orchestrator.results.model import Efficiency, Trial, TrialKey
+from orchestrator.results.text import money
 
 # A guess for an agent that has not run yet.
 _CHARACTERS_PER_TOKEN = 3
@@ -27,19 +28,19 @@ def forecast(stock: Stock) -> Iterator[str]:
     for each in stock.due:
         yield f"{_row('skip', each.job.key)}: {each.skip}" if each.skip else _row("run", each.job.key)
     yield f"\n{len(due)} to run, {len(stock.kept)} kept, {len(stock.due) - len(due)} skipped."
-    costs = []
+    costs, currency = [], stock.plan.source.pipeline.currency
     for spec in (each.spec for each in stock.plan.contestants if models_of(each.spec)):
         if jobs := [each.job for each in due if each.job.key.agent == spec.name]:
             used, basis = estimate(spec, jobs, [*stock.kept, *stock.replaced])
             costs.append(cost := cost_of(used, spec))
             yield (
                 f"{spec.name}: about {used.prompt_tokens:,} prompt and {used.completion_tokens:,} completion "
-                f"tokens, {'with no `prices` to cost them by' if cost is None else f'costing {money(cost)}'}."
+                f"tokens, {'with no `prices` to cost them by' if cost is None else f'costing {money(cost, currency)}'}."
                 f"\n  This rests on {basis}."
             )
     if known := [cost for cost in costs if cost is not None]:
         unpriced = ", without the agents that have no prices" * (len(known) < len(costs))
-        yield f"Estimated cost: {money(sum(known))} in the currency of the prices{unpriced}."
+        yield f"Estimated cost: {money(sum(known), currency)}{unpriced}."
 
 
 def estimate(spec: AgentSpec, jobs: Sequence[Job], scored: Sequence[Trial]) -> tuple[Efficiency, str]:

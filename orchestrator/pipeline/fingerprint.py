@@ -11,8 +11,9 @@ from orchestrator.agents.specs import AgentSpec, ReferenceSpec
 from orchestrator.episode.conditions import Conditions
 from orchestrator.task.model import Task
 
-# These change how patiently an endpoint is asked, or what is paid, never what it answers.
-_OPERATIONAL = {"api_key_env", "timeout", "retries", "max_concurrent", "prices"}
+# These change how patiently an endpoint is asked, never what it answers.
+PATIENCE = {"api_key_env", "timeout", "retries", "max_concurrent"}
+_OPERATIONAL = {*PATIENCE, "prices"}
 _LOGIN = {"user", "password_env", "ca_file"}
 _SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 # No agent is shown these, and no verdict reads them. The task's budget counts among the conditions.

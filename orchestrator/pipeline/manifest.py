@@ -49,7 +49,7 @@ def describe(
     return Manifest(
         **_scored_by(conditions),
         name=name,
-        suite=_suite(entries),
+        suite=suite_of(entries),
         lab=_lab(conditions.lab),
         agents=tuple(agents),
         limits=conditions.limits.model_dump(exclude_none=True),
@@ -66,7 +66,7 @@ def rescored(
     earlier: Manifest, scoring: Scoring, entries: Sequence[Entry], lab: LabSettings | None
 ) -> Manifest:
     """`lab` is the one that replays the run, if any does."""
-    suite = _suite(entries)
+    suite = suite_of(entries)
     changes = _scored_by(scoring) | {"rescored_from": earlier.id, "started": None, "finished": None}
     changes["ancestors"] = earlier.lineage
     changes["suite"] = earlier.suite if suite.hash == earlier.suite.hash else suite
@@ -93,7 +93,7 @@ def _scored_by(scoring: Scoring) -> dict[str, Any]:
     }
 
 
-def _suite(entries: Sequence[Entry]) -> Suite:
+def suite_of(entries: Sequence[Entry]) -> Suite:
     shipped = any(entry.shipped for entry in entries)
     return Suite(version=catalog.SUITE_VERSION if shipped else None, hash=catalog.suite_hash(entries))
 

@@ -12,8 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bar
 
 from orchestrator.episode.events import say
-from orchestrator.pipeline.spending import money
 from orchestrator.results.model import Trial, TrialKey
+from orchestrator.results.text import money
 
 
 class Progress:
@@ -53,7 +53,7 @@ class Progress:
         if not self._bar.disable:
             self._bar.stop()
 
-    def ended(self, trial: Trial, spent: float = 0) -> None:
+    def ended(self, trial: Trial, spent: float = 0, currency: str | None = None) -> None:
         """`spent` is the run's total so far."""
         with self._lock:
             self._done += 1
@@ -61,7 +61,7 @@ class Progress:
             self._errors += trial.status == "error"
             self._effort_left -= self._due[trial.key]
             self._effort_done += self._due[trial.key]
-            outlook = self._time_left() + f", {money(spent)} spent" * bool(spent)
+            outlook = self._time_left() + f", {money(spent, currency)} spent" * bool(spent)
             summary = f"trials, {self._solved} solved" + f", {self._errors} in error" * bool(self._errors)
             self._bar.update(self._row, completed=self._done, description=summary + outlook)
             if self._bar.disable:

@@ -48,7 +48,7 @@ def execute(plan: Plan, folder: RunFolder, pool: Pool, *, replace: bool = False)
                     trial = recorder.save(completed, planned.job.task, pipeline)
                     purse.pay(trial, before.spent if before else 0)
                     purse.watch(trial, spec)
-                progress.ended(trial, purse.spent)
+                progress.ended(trial, purse.spent, pipeline.currency)
 
             pool.each(complete, due)
         if purse.stopped:

@@ -30,10 +30,6 @@ def cost_of(used: Efficiency, spec: AgentSpec) -> float | None:
     return pricing.cost(used, models[0]) if models else None
 
 
-def money(amount: float) -> str:
-    return f"{amount:,.2f}" if amount >= 1 or not amount else f"{amount:.2g}"
-
-
 def require_prices(agents: Iterable[AgentSpec]) -> None:
     for spec in agents:
         if any(model.name and model.prices is None for model in models_of(spec)):

@@ -124,7 +124,7 @@ def _standing(
 ) -> Standing:
     statuses = Counter(trial.status for trial in trials)
     scored = [trial for trial in trials if trial.scores]
-    costs = [trial.efficiency.cost for trial in trials if trial.efficiency.cost is not None]
+    costs = [trial.spent for trial in trials if trial.spent or trial.efficiency.cost is not None]
     return Standing(
         agent=info.name,
         kind=info.kind,

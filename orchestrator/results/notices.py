@@ -90,8 +90,8 @@ def _programs(standings: Sequence[Standing]) -> str:
 
 
 def _spend(results: Results) -> list[str]:
-    used = [trial.efficiency for trial in results.trials]
-    costs = [each.cost for each in used if each.cost is not None]
+    used = [each for trial in results.trials for each in (trial.efficiency, *trial.discarded)]
+    costs = [cost for each in used for cost in (each.cost, each.summariser_cost) if cost is not None]
     tokens = sum(each.tokens or 0 for each in used)
     if not costs:
         return [f"Total spend: {count(tokens, 'token')}, with no prices given."] if tokens else []

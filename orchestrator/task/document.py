@@ -75,14 +75,14 @@ def write_document(path: Path, data: Any) -> None:
     write_text(path, format_document(data, path.name))
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
     """Write atomically: a reader, or a crash, finds the old file or the new one."""
     path = path.resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder, "draft")
-            with draft.open("w", encoding="utf-8") as file:
+            with draft.open("w", encoding=encoding) as file:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())

@@ -38,7 +38,7 @@ def test_a_model(tmp_path):
     assert (trial["solved"], trial["efficiency"]["cost"]) == (True, pytest.approx(0.0007))
 
 
-@pytest.mark.parametrize("name", ["script", "mcp"])
+@pytest.mark.parametrize("name", ["script", "python", "mcp"])
 def test_a_program(tmp_path, name):
     trial = run_example(f"{name}/pipeline.yaml", tmp_path)
     assert (trial["solved"], trial["stop_reason"], trial["scores"]["command"]) == (True, "submitted", 1)

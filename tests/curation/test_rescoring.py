@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from orchestrator.curation.rescoring import Options, rescore
 from orchestrator.errors import InputError
@@ -101,3 +102,15 @@ def test_harvesting_changes_the_task_but_not_the_run(folder):
     assert [command_score(folder / name) for name in ("run", "run-again", "run-again-again")] == [0, 0, 0]
     run(path, folder / "later")
     assert command_score(folder / "later") == 1
+
+
+def test_a_harvest_keeps_the_users_comments_and_leaves_a_needless_account_out(tmp_path):
+    written = f"# Ours.\n{yaml.safe_dump(task(), indent=4)}# The end.\n"
+    (tmp_path / "mine.yaml").write_text(written)
+    commands = ["username backdoor privilege 15 secret x", *OTHER_WAY]
+    agent = scripted("ospf", ("update-cfg", {"device": "R2", "commands": commands}))
+    run(write_pipeline(tmp_path, tasks=["mine.yaml"], agents=[agent], harvest=True), tmp_path / "run")
+    text = (tmp_path / "mine.yaml").read_text()
+    assert yaml.safe_load(text)["ground_truth_configs"][1]["configs"] == {"R2": OTHER_WAY}
+    remaining = iter(text.splitlines())
+    assert all(line in remaining for line in written.splitlines())

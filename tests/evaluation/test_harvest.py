@@ -5,12 +5,10 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.evaluation import harvest
-from orchestrator.lab.launch import open_lab
-from orchestrator.lab.settings import LabSettings
+from orchestrator.evaluation.commands import configs_after
 from orchestrator.task import catalog
 from orchestrator.task.document import write_document
 from orchestrator.task.variants import substitution
-from tests.labs import need_lab
 from tests.task.samples import sample_task, task_data
 
 TASK = sample_task()
@@ -40,13 +38,26 @@ def test_a_variants_names_and_addresses_do_not_reach_the_task():
     assert (solution.configs, solution.reasoning) == ({"R1": (BY_INTERFACE,)}, "R1 reaches 10.1.9.1.")
 
 
-@pytest.mark.parametrize(
-    ("line", "solves"), [(BY_INTERFACE, True), ("ip route 10.1.9.0 255.255.255.0 Null0", False)]
-)
-def test_a_candidate_must_solve_the_task_again(line, solves):
-    need_lab()
-    with open_lab(TASK, LabSettings()) as lab:
-        assert harvest.replays(found(line), TASK, lab) == solves
+def test_only_the_lines_that_matter_are_kept():
+    timer = "ip ospf hello-interval 3"
+    needed = ("interface GigabitEthernet0/0", "ip ospf cost 7")
+    configs = {
+        "R1": (
+            *("username backdoor privilege 15 secret x", "ip access-list standard ANY", "permit any"),
+            *(needed[0], "description mine", "ip access-group ANY in", timer, "shutdown", "no shutdown"),
+            *(needed[1], "interface Loopback9", "description spare", BY_INTERFACE, "end", "write memory"),
+        ),
+        "R2": ("interface GigabitEthernet0/0", timer),
+    }
+
+    def solves(tried):
+        r1, r2 = (configs_after(TASK, tried)[name] for name in ("R1", "R2"))
+        consistent = (timer in r1) == (timer in r2) and ("access-group" not in r1 or "permit any" in r1)
+        return consistent and BY_INTERFACE in r1 and "cost 7" in r1 and "\n shutdown" not in r1
+
+    whole = harvest.candidate(TASK, 0, configs, None, {})
+    assert harvest.essential(whole, TASK, solves).solution.configs == {"R1": (*needed, BY_INTERFACE)}
+    assert harvest.essential(whole, TASK, lambda _: False) is None
 
 
 def test_concurrent_stores_lose_nothing_and_add_no_duplicate(entry, tmp_path):

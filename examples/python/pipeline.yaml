@@ -1,0 +1,3 @@
+tasks: [../task.yaml]
+agents:
+  - {name: mine, kind: python, function: "agent:solve"}

@@ -1,0 +1,1 @@
+"""NetConfBench for other harnesses: `netconfbench.inspect` and `netconfbench.gymnasium`."""
