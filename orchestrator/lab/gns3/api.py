@@ -16,6 +16,7 @@ from orchestrator.lab.settings import is_local
 from orchestrator.task.strict import suggestion
 
 _CONNECT_SECONDS, _ANSWER_SECONDS = 15, 300
+_LOGIN = "access/users/authenticate"
 _ANY_HOST = ("0.0.0.0", "::", "0:0:0:0:0:0:0:0")
 # Where each kind of node that takes a startup config looks for it, in its own folder.
 _STARTUP_FILES = {"dynamips": "configs/i{dynamips_id}_startup-config.cfg", "iou": "startup-config.cfg"}
@@ -50,7 +51,7 @@ class NodeInfo:
     id: str
     console: tuple[str, int] | None
     ports: tuple[Port, ...]
-    # None if its config must be typed.
+    # None if it reads no such file.
     startup_file: str | None
 
 
@@ -192,11 +193,28 @@ class Controller:
         with self._explained():
             version = str(self._connector.get_version()["version"])
         if major == 3:
-            # gns3fy would log in through a session of its own, without the settings above.
-            user = {"username": access.user or "", "password": access.password or ""}
-            token = self._request("post", "access/users/authenticate", user)["access_token"]
-            session.headers["Authorization"] = f"Bearer {token}"
+            self._log_in()
+            session.hooks["response"].append(self._renewed)
         return version
+
+    def _log_in(self) -> None:
+        """gns3fy would do so through a session of its own, without our settings."""
+        user = {"username": self.access.user or "", "password": self.access.password or ""}
+        token = self._request("post", _LOGIN, user)["access_token"]
+        self._connector.session.headers["Authorization"] = f"Bearer {token}"
+
+    def _renewed(self, response: Any, **options: Any) -> Any:
+        """A token expires. The server did nothing with the request that met that, so it can be sent again."""
+        if response.status_code != requests.codes.unauthorized or response.url.endswith(_LOGIN):
+            return response
+        # One that was redirected to another host has lost its token, and must not get a new one.
+        if "Authorization" not in response.request.headers:
+            return response
+        response.close()
+        self._log_in()
+        again = response.request.copy()
+        again.headers["Authorization"] = self._connector.session.headers["Authorization"]
+        return response.connection.send(again, **options)
 
     def _info(self, node: dict[str, Any]) -> NodeInfo:
         ports = tuple(

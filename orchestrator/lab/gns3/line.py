@@ -1,4 +1,4 @@
-"""A stream of bytes to a node: its telnet console, or an SSH session."""
+"""A stream of bytes to a node, such as its telnet console."""
 
 import contextlib
 import re
@@ -50,37 +50,3 @@ class Telnet:
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()
-
-
-class Ssh:
-    def __init__(self, host: str, port: int, username: str, password: str) -> None:
-        import paramiko
-
-        self._client = paramiko.SSHClient()
-        # A device makes its key anew in every trial.
-        self._client.set_missing_host_key_policy(paramiko.AutoAddPolicy())
-        waits = dict.fromkeys(("timeout", "banner_timeout", "auth_timeout"), _CONNECT_SECONDS)
-        try:
-            self._client.connect(
-                host, port, username, password, allow_agent=False, look_for_keys=False, **waits
-            )
-            self._channel = self._client.invoke_shell(width=511)
-        except (paramiko.SSHException, OSError, EOFError) as error:
-            self._client.close()
-            raise ConnectionError(f"SSH to {host} failed: {error}") from error
-
-    def write(self, data: bytes) -> None:
-        self._channel.sendall(data)
-
-    def read(self, seconds: float | None) -> bytes:
-        self._channel.settimeout(seconds)
-        try:
-            received = bytes(self._channel.recv(1 << 16))
-        except TimeoutError:
-            return b""
-        if not received:
-            raise ConnectionError("its SSH session has closed")
-        return received
-
-    def close(self) -> None:
-        self._client.close()

@@ -46,7 +46,9 @@ class Project:
 
     def add_from_template(self, node: str, template: str, suffix: str = "") -> NodeInfo:
         name, place = self._name_and_place(node)
-        return self.controller.add_from_template(self.id, name + suffix, place, template)
+        # The server locks its choice of an IOU node's application id within one project only.
+        with leases.turn(self.controller.access.url):
+            return self.controller.add_from_template(self.id, name + suffix, place, template)
 
     def add_link(self, link: Link, a: Port, b: Port) -> None:
         self.links[link] = self.join(a, b)
