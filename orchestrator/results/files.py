@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from orchestrator.atomic import PRIVATE, replace_file
 from orchestrator.errors import NetConfBenchError
 
 
@@ -40,15 +39,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     """After a crash or on a full disk, the file holds the old content or the new."""
     with writing(path):
         make_private_directory(path.parent)
-        descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".partial")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(encode(content))
-                file.flush()
-                os.fsync(descriptor)
-            Path(temporary).replace(path)
-        finally:
-            Path(temporary).unlink(missing_ok=True)
+        replace_file(path, encode(content), PRIVATE)
 
 
 def write_output(path: Path, content: str | bytes) -> None:

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import socket
+import socketserver
 import threading
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO
 
 from orchestrator.rpc import sockets
 from orchestrator.rpc.messages import FAILED, INVALID_REQUEST, Handler, answer, rejection
@@ -32,8 +33,10 @@ def _skip_line(lines: BinaryIO) -> None:
         pass
 
 
-class Server:
+class Server(socketserver.ThreadingUnixStreamServer):
     """Listens from the moment that it is made. The handler is called from many threads at once."""
+
+    daemon_threads = True
 
     def __init__(
         self, path: Path, handler: Handler, *, mode: int = 0o600, max_request: int = MAX_REQUEST_BYTES
@@ -41,65 +44,52 @@ class Server:
         self.path = path.absolute()
         self._handler = handler
         self._max_request = max_request
-        self._listener = sockets.listen(self.path, mode)
+        self.socket = sockets.listen(self.path, mode)
+        # Its subclass would make a socket, which could not have a long path.
+        socketserver.BaseServer.__init__(self, str(self.path), socketserver.BaseRequestHandler)
         self._file = self.path.stat()
-        self._closed = threading.Event()
+        self._closing = threading.Lock()
         self._changed = threading.Condition()
         self._connections: set[socket.socket] = set()
-        self._acceptor = threading.Thread(target=self._accept, name="rpc-accept", daemon=True)
-        self._acceptor.start()
-
-    def __enter__(self) -> Self:
-        return self
+        threading.Thread(target=self.serve_forever, name="rpc-accept", daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
         """Stop, and remove the socket. A request that is being answered still gets its reply."""
-        with self._changed:
-            if self._closed.is_set():
-                return
-            self._closed.set()
+        if not self._closing.acquire(blocking=False):
+            return
         with contextlib.suppress(OSError):
             if os.path.samestat(self.path.stat(), self._file):
                 self.path.unlink()
-        self._listener.shutdown(socket.SHUT_RDWR)
-        self._acceptor.join()
-        self._listener.close()
+        # Wakes the loop, which would otherwise notice only at its next poll.
+        self.socket.shutdown(socket.SHUT_RDWR)
+        self.shutdown()
+        self.server_close()
         with self._changed:
             self._shut_connections(socket.SHUT_RD)
             self._changed.wait_for(lambda: not self._connections, _GRACE_SECONDS)
             self._shut_connections(socket.SHUT_RDWR)
 
+    def verify_request(self, request: Any, client_address: Any) -> bool:
+        with self._changed:
+            if len(self._connections) < MAX_CONNECTIONS:
+                self._connections.add(request)
+                return True
+        with contextlib.suppress(OSError):
+            request.sendall(rejection(FAILED, f"{MAX_CONNECTIONS} connections are open; close one"))
+        return False
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        try:
+            serve(request, self._handler, self._max_request)
+        finally:
+            with self._changed:
+                self._connections.discard(request)
+                self._changed.notify_all()
+
     def _shut_connections(self, how: int) -> None:
         for connection in self._connections:
             with contextlib.suppress(OSError):
                 connection.shutdown(how)
-
-    def _accept(self) -> None:
-        while not self._closed.is_set():
-            try:
-                connection, _ = self._listener.accept()
-            except OSError:
-                # Closed, or out of descriptors until some client leaves.
-                self._closed.wait(0.05)
-            else:
-                self._admit(connection)
-
-    def _admit(self, connection: socket.socket) -> None:
-        with self._changed:
-            if len(self._connections) < MAX_CONNECTIONS:
-                self._connections.add(connection)
-                threading.Thread(target=self._serve, args=(connection,), name="rpc", daemon=True).start()
-                return
-        with contextlib.suppress(OSError), connection:
-            connection.sendall(rejection(FAILED, f"{MAX_CONNECTIONS} connections are open; close one"))
-
-    def _serve(self, connection: socket.socket) -> None:
-        try:
-            serve(connection, self._handler, self._max_request)
-        finally:
-            with self._changed:
-                self._connections.discard(connection)
-                self._changed.notify_all()

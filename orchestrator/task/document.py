@@ -1,9 +1,7 @@
 """The one reader of users' JSON and YAML files. Its errors name the file, the place and the cure."""
 
 import json
-import os
 import re
-import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from orchestrator.atomic import PRIVATE, replace_file
 from orchestrator.errors import InputError
 from orchestrator.task import syntax
 from orchestrator.task.strict import Place, Problem, suggestion
@@ -71,24 +70,16 @@ def format_document(data: Any, name: str) -> str:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 
-def write_document(path: Path, data: Any) -> None:
-    write_text(path, format_document(data, path.name))
+def write_document(path: Path, data: Any, *, private: bool = False) -> None:
+    write_text(path, format_document(data, path.name), private=private)
 
 
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Write atomically: a reader, or a crash, finds the old file or the new one."""
+def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool = False) -> None:
+    """Write atomically. A `private` file is for its owner alone, whatever mode it had."""
     path = path.resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-            draft = Path(folder, "draft")
-            with draft.open("w", encoding=encoding) as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+        replace_file(path, text.encode(encoding), PRIVATE if private else None)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
 

@@ -2,10 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
+from yaml.resolver import BaseResolver
 
 from orchestrator.errors import InputError
 from orchestrator.task.strict import Place, WrittenFloat
@@ -64,16 +65,25 @@ def parse_json(text: str, name: str) -> Any:
 
 
 def parse_yaml(text: str, name: str) -> Any:
-    return _build(text, name).root
+    return _compose(text, name)[1]
 
 
 def line_of(text: str, place: Place) -> int | None:
     """The line on which `place`, or the nearest value around it, starts."""
     try:
-        lines = _build(text, "").lines
+        node = _compose(text, "")[0]
     except InputError:
         return None
-    return next((lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in lines), None)
+    line = None
+    for step in place:
+        if isinstance(node, yaml.MappingNode):
+            start, node = next((pair for pair in node.value if pair[0].value == step), (None, None))
+        elif isinstance(node, yaml.SequenceNode):
+            start = node = next((item for index, item in enumerate(node.value) if index == step), None)
+        else:
+            break
+        line = start.start_mark.line + 1 if start else line
+    return line
 
 
 def reads_as_other(text: str) -> bool:
@@ -107,7 +117,7 @@ def _twice(key: str) -> str:
 
 def _duplicate_in(text: str, name: str) -> str | None:
     try:
-        _build(text, name)
+        _compose(text, name)
     except InputError as error:
         return str(error) if "appears twice" in str(error) else None
     return None
@@ -138,94 +148,76 @@ def _check_size(data: Any, name: str) -> None:
             raise InputError(f"{name}: with any aliases expanded, {_TOO_MANY}")
 
 
-@dataclass
-class _Open:
-    """A list or mapping whose end has not been read yet."""
+class _Composer(Composer, BaseResolver):
+    """PyYAML's own, over its quickest parser. The limits apply as it reads, before any harm is done."""
 
-    value: list[Any] | dict[str, Any]
-    place: Place
-    anchor: str | None
-    key: str | None = None
+    def __init__(self, text: str, name: str) -> None:
+        Composer.__init__(self)
+        BaseResolver.__init__(self)
+        parser: Any = _LOADER(text)
+        self.check_event, self.peek_event = parser.check_event, parser.peek_event
+        self.get_event = parser.get_event
+        self._name = name
+        self._depth = self._count = 0
+        # Of each node that is complete. An alias shares its anchor's, so nothing is expanded here.
+        self._values: dict[yaml.Node, Any] = {}
 
+    def document(self) -> tuple[yaml.Node | None, Any]:
+        root, value = None, None
+        while self.check_node():
+            if value is not None:
+                raise self._refusal("a second document starts here; keep one in each file", self.peek_event())
+            root = self.compose_document()
+            value = self._values[root] if root else None
+        return root, value
 
-@dataclass
-class _Builder:
-    """Builds data from YAML's events, without recursion, so that limits apply before any harm."""
-
-    root: Any = None
-    lines: dict[Place, int] = field(default_factory=dict)
-    stack: list[_Open] = field(default_factory=list)
-    anchors: dict[str | None, Any] = field(default_factory=dict)
-    values: int = 0
-
-    def take(self, event: Any) -> None:
-        self._count(1)
-        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-            raise ValueError(f"the tag {event.tag!r} is not supported; quote text that starts with '!'")
-        if isinstance(event, yaml.CollectionEndEvent):
-            closed = self.stack.pop()
-            self._add(self._merged(closed.value), closed.anchor)
-        elif isinstance(event, yaml.NodeEvent):
-            self._node(event)
-        elif isinstance(event, yaml.DocumentStartEvent) and self.root is not None:
-            raise ValueError("a second document starts here; keep one in each file")
-
-    def _count(self, values: int) -> None:
-        self.values += values
-        if self.values > 3 * MAX_VALUES:
-            raise ValueError(f"with any aliases expanded, {_TOO_MANY}")
-
-    def _node(self, event: Any) -> None:
-        parent = self.stack[-1] if self.stack else None
-        if parent and isinstance(parent.value, dict) and parent.key is None:
-            self._key(parent, event)
-            return
-        place = (*parent.place, len(parent.value) if parent.key is None else parent.key) if parent else ()
-        self.lines.setdefault(place, _line(event))
-        if isinstance(event, yaml.ScalarEvent):
-            self._add(_scalar(event), event.anchor)
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise ValueError(f"the alias *{event.anchor} is not defined above; if it is text, quote it")
-            self._add(self.anchors[event.anchor], None)
-        elif len(self.stack) >= MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        event = self.peek_event()
+        self._spend(1, event)
+        if isinstance(parent, yaml.MappingNode) and index is None and not isinstance(event, yaml.ScalarEvent):
+            raise self._refusal("a key must be plain text; quote a value that starts with '{'", event)
+        if isinstance(event, yaml.AliasEvent):
+            if self.anchors.get(event.anchor) not in self._values:
+                problem = f"the alias *{event.anchor} is not defined above; if it is text, quote it"
+                raise self._refusal(problem, event)
+            return super().compose_node(parent, index)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            problem = f"the tag {event.tag!r} is not supported; quote text that starts with '!'"
+            raise self._refusal(problem, event)
+        if self._depth >= MAX_DEPTH and not isinstance(event, yaml.ScalarEvent):
+            raise self._refusal(_TOO_DEEP, event)
+        # YAML lets an anchor be given again, and PyYAML does not.
+        self.anchors.pop(event.anchor, None)
+        self._depth += 1
+        node: Any = super().compose_node(parent, index)
+        self._depth -= 1
+        if isinstance(node, yaml.SequenceNode):
+            self._values[node] = [self._values[item] for item in node.value]
         else:
-            self.stack.append(
-                _Open({} if isinstance(event, yaml.MappingStartEvent) else [], place, event.anchor)
-            )
+            self._values[node] = self._mapping(node) if isinstance(node, yaml.MappingNode) else _scalar(event)
+        return node
 
-    def _key(self, parent: _Open, event: Any) -> None:
-        if not isinstance(event, yaml.ScalarEvent):
-            raise ValueError("a key must be plain text; quote a value that starts with '{'")
-        if event.value in parent.value:
-            raise ValueError(_twice(event.value))
-        parent.key = event.value
-        self.lines[(*parent.place, event.value)] = _line(event)
-
-    def _add(self, value: Any, anchor: str | None) -> None:
-        self.anchors[anchor] = value
-        if not self.stack:
-            self.root = value
-        elif isinstance((parent := self.stack[-1]).value, list):
-            parent.value.append(value)
-        else:
-            parent.value[str(parent.key)], parent.key = value, None
-
-    def _merged(self, value: Any) -> Any:
-        if not isinstance(value, dict) or "<<" not in value:
-            return value
-        bases = value.pop("<<")
+    def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:
+        data = {}
+        for key, value in node.value:
+            if key.value in data:
+                raise self._refusal(_twice(key.value), key)
+            data[key.value] = self._values[value]
+        bases = data.pop("<<", [])
         for base in bases if isinstance(bases, list) else [bases]:
             if not isinstance(base, dict):
-                raise ValueError("'<<' merges mappings only")
-            self._count(len(base))
-            value |= {key: item for key, item in base.items() if key not in value}
-        return value
+                raise self._refusal("'<<' merges mappings only", node)
+            self._spend(len(base), node)
+            data |= {key: item for key, item in base.items() if key not in data}
+        return data
 
+    def _spend(self, values: int, at: Any) -> None:
+        self._count += values
+        if self._count > 3 * MAX_VALUES:
+            raise self._refusal(f"with any aliases expanded, {_TOO_MANY}", at)
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
+    def _refusal(self, problem: str, at: Any) -> InputError:
+        return InputError(f"{self._name}, line {at.start_mark.line + 1}: {problem}")
 
 
 def _scalar(event: Any) -> Any:
@@ -239,14 +231,10 @@ def _scalar(event: Any) -> Any:
     return _written(text) if _FLOAT.fullmatch(text) else text
 
 
-def _build(text: str, name: str) -> _Builder:
-    builder = _Builder()
+def _compose(text: str, name: str) -> tuple[yaml.Node | None, Any]:
+    """The document's top node, and its data."""
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
-            try:
-                builder.take(event)
-            except ValueError as error:
-                raise InputError(f"{name}, line {_line(event)}: {error}") from None
+        root, data = _Composer(text, name).document()
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):
             raise InputError(f"{name}: {_TOO_DEEP}") from None
@@ -256,5 +244,5 @@ def _build(text: str, name: str) -> _Builder:
         raise InputError(f"{name}, line {line + 1}: not valid YAML: {error.problem}; {cure}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
-    _check_size(builder.root, name)
-    return builder
+    _check_size(data, name)
+    return root, data

@@ -119,3 +119,15 @@ def test_a_write_replaces_the_file_whole_and_keeps_its_mode(tmp_path):
     write_document(path, task_data())
     assert read_document(path, Task) == sample_task()
     assert (path.stat().st_mode & 0o777, list(tmp_path.iterdir())) == (0o640, [path])
+
+
+def test_a_private_write_closes_a_file_that_was_open(tmp_path):
+    path = tmp_path / "t.json"
+    path.touch()
+    path.chmod(0o644)
+    write_document(path, task_data(), private=True)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_anchor_may_be_given_again():
+    assert parse_data("[&a 1, *a, &a 2, *a]", "t.yaml") == [1, 1, 2, 2]

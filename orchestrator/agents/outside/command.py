@@ -17,6 +17,7 @@ from typing import IO
 from orchestrator.agents.models.providers import key_variable
 from orchestrator.agents.outside.harness import Log, open_relay, outcome_of, watch
 from orchestrator.agents.outside.services import filled_in, open_services
+from orchestrator.agents.outside.watcher import if_we_die
 from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import CommandSpec
 from orchestrator.ani.session import Ani
@@ -123,13 +124,11 @@ def _exits_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
 
 @contextmanager
 def _process_group() -> Iterator[int]:
-    """A group whose leader kills it when our end of a pipe closes, as it does even on `kill -9`."""
-    script = "trap '' TERM INT HUP; read -r _; kill -KILL 0"
-    with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, process_group=0) as leader:
+    with if_we_die("kill", "-KILL", "0") as group:
         try:
-            yield leader.pid
+            yield group
         finally:
-            os.killpg(leader.pid, signal.SIGKILL)
+            os.killpg(group, signal.SIGKILL)
 
 
 def _spawn(

@@ -1,7 +1,6 @@
 """An image as the agent. It sees its own sockets and nothing else of ours."""
 
 import secrets
-import subprocess
 import sys
 import threading
 import time
@@ -17,6 +16,7 @@ from orchestrator.agents.models.relay import Relay
 from orchestrator.agents.outside import bridge, engine
 from orchestrator.agents.outside.harness import Log, open_relay, outcome_of, watch
 from orchestrator.agents.outside.services import Services, filled_in, open_services
+from orchestrator.agents.outside.watcher import if_we_die
 from orchestrator.agents.protocol import Assignment, Outcome
 from orchestrator.agents.specs import ContainerSpec, Resources
 from orchestrator.ani.session import Ani
@@ -82,22 +82,13 @@ def run_container(
 
 @contextmanager
 def _removed_afterwards() -> Iterator[str]:
-    """A name for a container. If we are killed, a pipe closes and a watcher removes it in our place."""
+    """A name for a container."""
     name = f"netconfbench-agent-{secrets.token_hex(8)}"
-    removal = [sys.executable, "-P", "-m", engine.__name__, name]
-    watcher = subprocess.Popen(
-        ["/bin/sh", "-c", 'read -r _; exec "$@"', "sh", *removal],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    with watcher:
+    with if_we_die(sys.executable, "-P", "-m", engine.__name__, name):
         try:
             yield name
         finally:
             engine.remove(name)
-            watcher.kill()
 
 
 @contextmanager
