@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 from orchestrator.agents import specs
@@ -10,6 +11,7 @@ from orchestrator.agents.ansible import files_of, playbook_for, variables_of
 from orchestrator.agents.builtin import knowledge, prompts
 from orchestrator.agents.create import solution_for
 from orchestrator.agents.models.providers import key_of
+from orchestrator.agents.sources import imports_of, modules_in
 from orchestrator.ani.limits import Limits
 from orchestrator.errors import InputError
 from orchestrator.task.catalog import Entry
@@ -57,14 +59,16 @@ def build_image(spec: specs.AgentSpec) -> None:
 
 
 def input_files(spec: specs.AgentSpec, folder: Path) -> list[Path]:
-    """The user's files that the agent reads. Of a command, we know only those that it names."""
+    """The user's files that the agent reads. Of a command, those that it names and their Python imports."""
     if isinstance(spec, specs.CommandSpec):
-        return [
-            folder / word for word in spec.command if not Path(word).is_absolute() and _is_file(folder / word)
-        ]
+        words = spec.command
+        named = [folder / word for word in words if not Path(word).is_absolute() and _is_file(folder / word)]
+        scripts = [file for file in named if file.suffix == ".py"]
+        imported = [each for file in scripts for each in modules_in(file.parent, imports_of(file))]
+        run = modules_in(folder, (name for option, name in pairwise(words) if option == "-m"))
+        return [*named, *imported, *run]
     if isinstance(spec, specs.PythonSpec):
-        top = folder / spec.function.partition(":")[0].partition(".")[0]
-        return [file for file in (top.with_suffix(".py"), *sorted(top.rglob("*.py"))) if file.is_file()]
+        return modules_in(folder, [spec.function.partition(":")[0]])
     if isinstance(spec, specs.AnsibleSpec) and spec.playbook:
         return files_of(folder / spec.playbook)
     if isinstance(spec, specs.BuiltInSpec):

@@ -1,16 +1,28 @@
 """A guess at how long a task's trial takes, good enough to start the longest first."""
 
-from orchestrator.task.model import Task
+from orchestrator.task.claims import RateClaim
+from orchestrator.task.model import Task, Testcase
 from orchestrator.task.probe import Load
 
-# Sending flows takes about as long as settling this many routers.
-_LOAD = 20
+# Each takes about as long as settling this many routers: sending flows, and one claim's packets.
+_LOAD, _CLAIM = 20, 2
 
 
 def effort(task: Task) -> int:
     """Routers settle at boot, after the change, and twice for each outage."""
-    checks = (*task.testcases, *task.guards)
-    outages = {outage for check in checks for outage in check.all_outages(task.topology) if outage}
-    loads = sum(isinstance(probe, Load) for check in checks for probe in check.probes)
-    loads += sum(len(check.outages(task.topology, claim)) for check in checks for claim in check.rates)
-    return len(task.topology.of_kind("router")) * 2 * (1 + len(outages)) + _LOAD * loads
+    checks, topology = (*task.testcases, *task.guards), task.topology
+    outages = {outage for check in checks for outage in check.all_outages(topology) if outage}
+    loads: list[tuple[Testcase, Load | RateClaim]] = [
+        (check, probe) for check in checks for probe in check.probes if isinstance(probe, Load)
+    ]
+    loads += [(check, claim) for check in checks for claim in check.rates]
+    traffic = [(claim, check.outages(topology, claim)) for check in checks for claim in check.traffic]
+    # A second lab goes through these states, to show how things were.
+    compared = {
+        outage for claim, some in traffic if claim.expect == "unchanged" or claim.same_path for outage in some
+    }
+    return (
+        len(topology.of_kind("router")) * 2 * (1 + len(outages) + len(compared))
+        + _LOAD * sum(len(check.outages(topology, part)) for check, part in loads)
+        + _CLAIM * sum(len(some) * (1 + claim.both_ways) for claim, some in traffic)
+    )

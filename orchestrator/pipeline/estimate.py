@@ -33,10 +33,10 @@ def forecast(stock: Stock) -> Iterator[str]:
         if jobs := [each.job for each in due if each.job.key.agent == spec.name]:
             used, basis = estimate(spec, jobs, [*stock.kept, *stock.replaced])
             costs.append(cost := cost_of(used, spec))
+            price = "with no `prices` to cost them by" if cost is None else f"costing {money(cost, currency)}"
             yield (
                 f"{spec.name}: about {used.prompt_tokens:,} prompt and {used.completion_tokens:,} completion "
-                f"tokens, {'with no `prices` to cost them by' if cost is None else f'costing {money(cost, currency)}'}."
-                f"\n  This rests on {basis}."
+                f"tokens, {price}.\n  This rests on {basis}."
             )
     if known := [cost for cost in costs if cost is not None]:
         unpriced = ", without the agents that have no prices" * (len(known) < len(costs))

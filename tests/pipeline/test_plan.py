@@ -3,9 +3,11 @@ import sys
 import pytest
 
 from orchestrator.errors import InputError
+from orchestrator.pipeline.effort import effort
 from orchestrator.pipeline.manifest import describe_run
 from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
+from orchestrator.task.model import Task
 from tests.pipeline.support import NOOP, REFERENCE, task, write_pipeline
 
 MODEL = {"name": "m", "base_url": "http://127.0.0.1:9/v1"}
@@ -38,6 +40,16 @@ def test_the_longest_task_starts_first_but_results_keep_the_pipelines_order(plan
     made = plan(tasks=["static.json", task(task_name="long", guards=outage)])
     assert [each.job.key.task for each in made.trials] == ["long", "long", "static", "static"]
     assert [task for task, *_ in made.slots()] == ["static", "static", "long", "long"]
+
+
+def test_claims_and_their_outages_add_to_the_effort():
+    def of(**keys):
+        claim = {"source": "R1", "to": "R2", **keys}
+        return effort(Task.model_validate(task(guards=[{"name": "Kept", "traffic": [claim]}])))
+
+    plain = effort(Task.model_validate(task()))
+    assert plain < of() < of(both_ways=True) < of(both_ways=True, expect="unchanged")
+    assert of() < of(links_down="R1 Gi0/0") < of(links_down="R1 Gi0/0", expect="unchanged")
 
 
 def test_the_command_line_selects(plan):
@@ -161,6 +173,27 @@ def test_the_fingerprint_follows_an_agents_script(plan, tmp_path):
     (tmp_path / "agent.py").write_text("pass")
     before = marks(plan(agents=agents))
     (tmp_path / "agent.py").write_text("print()")
+    assert marks(plan(agents=agents)) != before
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        {"kind": "command", "command": [sys.executable, "agent.py"]},
+        {"kind": "command", "command": [sys.executable, "-m", "agent"]},
+        {"kind": "python", "function": "agent:solve"},
+    ],
+)
+def test_the_fingerprint_follows_what_an_agent_imports_and_no_other_file(plan, tmp_path, agent):
+    agents = [{"name": "mine", **agent}]
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "agent.py").write_text("import json\ndef solve(episode):\n    from parts.first import step")
+    (tmp_path / "parts/first.py").write_text("import agent, deep")
+    (tmp_path / "deep.py").write_text("pass")
+    before = marks(plan(agents=agents))
+    (tmp_path / "plot.py").write_text("import agent")
+    assert marks(plan(agents=agents)) == before
+    (tmp_path / "deep.py").write_text("print()")
     assert marks(plan(agents=agents)) != before
 
 
