@@ -41,7 +41,7 @@ class NetConfBenchEnv(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         drawn: dict[str, Any] = {
             "task": list(self._tasks)[self.np_random.integers(len(self._tasks))],
-            "seed": self._seeds[self.np_random.integers(len(self._seeds))],
+            "seed": self._seeds[int(self.np_random.integers(len(self._seeds)))],
         } | (options or {})
         if drawn["task"] not in self._tasks:
             raise api.InputError(f"{drawn['task']!r} is not among this environment's tasks")

@@ -34,7 +34,7 @@ _live: dict[str, _Live] = {}
 @task
 def bench(
     tasks: str | list[str] = "*",
-    seeds: int | list[int] = 0,
+    seeds: int | list[int | str] = 0,
     steps: int | None = None,
     out: str | None = None,
 ) -> Task:
@@ -49,13 +49,14 @@ def bench(
     loaded = {
         f"{each.id}#{seed}" if seed else each.id: api.load_task(each, seed=seed)
         for each in api.load_tasks(*([tasks] if isinstance(tasks, str) else tasks))
-        for seed in ([seeds] if isinstance(seeds, int) else seeds)
+        # From its command line, Inspect gives `0,1` as two texts.
+        for seed in ([seeds] if isinstance(seeds, int) else map(int, seeds))
     }
     budgets = {name: each.steps if steps is None else steps for name, each in loaded.items()}
 
     @solver
     def boot() -> Solver:
-        async def solve(state: TaskState, _: Generate) -> TaskState:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
             name, live = str(state.sample_id), _live.setdefault(state.uuid, _Live())
             state.store.set(_KEY, state.uuid)
             opening = api.open_async_lab(loaded[name], steps=budgets[name], out=out, agent=str(state.model))

@@ -1,3 +1,3 @@
 """NetConfBench. Only `orchestrator.api` is public."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -21,6 +21,9 @@ def need(present, what):
 
 def shared(relative):
     """A third-party file, which stays beside the checkout."""
-    path = ROOT.parent / "shared" / relative
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the third-party files in ../shared, which a clone does not have")
+    path = folder / relative
     need(path.exists(), f"../shared/{relative}")
     return path

@@ -15,6 +15,23 @@ def test_the_documented_loop_runs(capsys):
     assert capsys.readouterr().out == "seed 0: reward 0.0\nseed 1: reward 0.0\n[0.0, 0.0]\n"
 
 
+def test_a_program_for_the_first_release_still_runs():
+    assert "routing/static-backup" in api.list_tasks()
+    loaded = api.load_task(task(), seed=0)
+    lab = api.open_lab(loaded, clock="fast", steps=20, seconds=600)
+    try:
+        assert lab.reset(loaded)["intents"] == list(loaded.intents)
+        rewards = []
+        for method, params in [("update-cfg", {"device": "R1", "commands": [ROUTE]}), ("submit", {})]:
+            assert not lab.done and "error" not in lab.call(method, **params)
+            rewards.append(lab.score().testcase)
+        [verdict] = lab.score().testcases
+        assert (lab.done, rewards, lab.score().solved, lab.score().guards) == (True, [1, 1], True, ())
+        assert verdict.passed and verdict.name and verdict.expected and verdict.seen
+    finally:
+        lab.close()
+
+
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/api.md").read_text()
     assert [name for name in api.__all__ if f"`{name}" not in page] == []

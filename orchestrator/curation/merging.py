@@ -40,7 +40,7 @@ def _placed(runs: Sequence[StoredRun]) -> dict[Slot, tuple[StoredRun, Trial]]:
     """Where two scores claim one place, the later becomes a further repeat. A score makes good an error."""
     placed: dict[Slot, tuple[StoredRun, Trial]] = {}
     extra, seen = [], set()
-    for run, trial in ((run, trial) for run in runs for trial in run.results.trials):
+    for run, trial in ((each, trial) for each in runs for trial in each.results.trials):
         # A folder may have been copied, rescored or merged before. Its trials count once.
         identity = (trial.task, trial.agent, trial.seed, trial.started, tuple(trial.stages.items()))
         if trial.started and identity in seen:

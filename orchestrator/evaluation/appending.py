@@ -30,7 +30,7 @@ def append(path: Path, key: str, item: Any) -> None:
 
 def _with(text: str, key: str, item: Any) -> str:
     # JSON may be indented with tabs, and YAML, whose parser gives the positions, may not.
-    root = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
+    root: Any = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
     held = next((value for name, value in root.value if name.value == key), None)
     if held is None:
         return _inserted(text, root, {key: [item]})

@@ -47,7 +47,7 @@ def test_only_the_lines_that_matter_are_kept():
             *(needed[0], "description mine", "ip access-group ANY in", timer, "shutdown", "no shutdown"),
             *(needed[1], "interface Loopback9", "description spare", BY_INTERFACE, "end", "write memory"),
         ),
-        "R2": ("interface GigabitEthernet0/0", timer),
+        "R2": ("interface GigabitEthernet0/1", timer),
     }
 
     def solves(tried):

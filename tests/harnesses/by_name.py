@@ -1,6 +1,6 @@
 """Runs `inspect eval netconfbench/bench` with a mock model that solves one task and fails another.
 
-Give it examples/task.yaml, in an empty folder. It imports nothing of ours, so it can check an installed wheel.
+Give it examples/task.yaml, in an empty folder. It imports nothing of ours, so it can check a wheel.
 """
 
 import json

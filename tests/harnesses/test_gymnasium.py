@@ -1,4 +1,5 @@
 import json
+import re
 
 import gymnasium
 import pytest
@@ -8,6 +9,7 @@ import netconfbench.gymnasium  # noqa: F401
 from orchestrator import api
 from orchestrator.results.stored import open_run
 from tests.pipeline.support import ROUTE, descendants, kill, named, task
+from tests.support import ROOT
 
 WRITE = json.dumps({"method": "update-cfg", "params": {"device": "R1", "commands": [ROUTE]}})
 SUBMIT = json.dumps({"method": "submit"})
@@ -21,6 +23,11 @@ def path(tmp_path):
 
 def without_ospf():
     return {name: f"{config}no router ospf 1\n" for name, config in task()["startup_configs"].items()}
+
+
+def test_the_documented_episode_runs(capsys):
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/harnesses.md").read_text(), re.DOTALL)[-1], {})
+    assert capsys.readouterr().out == "0.0 True False\n"
 
 
 def test_it_passes_gymnasiums_own_check(path):

@@ -53,6 +53,11 @@ def test_the_command_line_finds_the_task_by_name(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def test_seeds_may_come_as_the_command_line_gives_them():
+    samples = bench("routing/static-backup", seeds=["0", "2"]).dataset
+    assert [each.id for each in samples] == ["routing/static-backup", "routing/static-backup#2"]
+
+
 @pytest.mark.parametrize(
     ("solver", "last"),
     [
