@@ -1,6 +1,6 @@
 """How long whole runs take, through the command as a user gives it.
 
-Usage: suite.py [help] [stages] [growth] [full] [clocks]. The last two take minutes, and run only if named.
+Usage: suite.py [help] [stages] [growth] [full] [clocks] [scoring]. The last three run only if named.
 """
 
 import json
@@ -20,6 +20,8 @@ from orchestrator.results.model import Trial
 from orchestrator.results.stored import open_run
 
 COMMAND = Path(sys.executable).with_name("netconfbench")
+# The commit that holds suite 1.0.
+FIRST_SUITE = "9a5dfd3"
 SUITE = {
     "tasks": ["*"],
     "agents": [{"name": "reference", "kind": "reference"}],
@@ -123,7 +125,23 @@ def clocks() -> None:
     report([second for first, second in pairs if verdicts(first) != verdicts(second)], len(real.trials))
 
 
-PARTS = {"help": help_time, "stages": stages, "growth": growth, "full": full, "clocks": clocks}
+def scoring() -> None:
+    """Today's tasks against suite 1.0's, with today's code."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", FIRST_SUITE, "tasks"], check=True, capture_output=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        suites = {"suite 1.0": SUITE | {"tasks": [f"{folder}/tasks"]}, "today's": SUITE}
+        runs = {name: run(suite | {"metrics": ["testcase"]}, "--jobs", "2") for name, suite in suites.items()}
+    seconds = []
+    for name, result in runs.items():
+        times = {trial.task: trial.stages["testcases"] for trial in result.trials}
+        seconds.append(sum(times.values()))
+        slowest = ", ".join(f"{task} {times[task]:.0f} s" for task in sorted(times, key=times.get)[:-9:-1])
+        print(f"{name}: {result}\n  scoring {seconds[-1]:.0f} s; slowest: {slowest}")
+    print(f"scoring takes {seconds[1] / seconds[0]:.2f} times as long")
+
+
+PARTS = {"help": help_time} | {part.__name__: part for part in (stages, growth, full, clocks, scoring)}
 
 if __name__ == "__main__":
     if set(sys.argv[1:]) - set(PARTS):
