@@ -30,7 +30,7 @@ BGP_TABLE = re.compile(r"\s*sh\w*\s+(ip\s+)?bgp(\s|$)", re.IGNORECASE)
 ROUTE_TABLE = re.compile(r"\s*sh\w*\s+ip(v6?)?\s+ro(u|ut|ute)?(\s|$)", re.IGNORECASE)
 
 _Sets = Annotated[tuple[PacketSet, ...], BeforeValidator(listed)]
-_SourcesSeen = Annotated[tuple[Annotated[Text, checked(lambda t: t == SAME or networks(t))], ...], SOME]
+_AddressesSeen = Annotated[tuple[Annotated[Text, checked(lambda t: t == SAME or networks(t))], ...], SOME]
 _MarksSeen = Annotated[
     tuple[Annotated[Text, checked(lambda t: t == SAME or dscp_span(t)), NUMERIC], ...], SOME
 ]
@@ -77,7 +77,8 @@ class TrafficClaim(Scope, Failures):
     avoiding: Texts = ()
     back_through: Texts = Field(default=(), description="As `through`, for the answer.")
     back_avoiding: Texts = ()
-    source_seen: _SourcesSeen = ()
+    source_seen: _AddressesSeen = ()
+    target_seen: _AddressesSeen = Field(default=(), description="Where it must arrive, as behind NAT.")
     dscp_seen: _MarksSeen = ()
     marked_on: Texts = Field(default=(), description="Links on which `dscp_seen` must hold too.")
     same_path: bool = Field(default=False, description="With `unchanged` or `still_delivered`.")
@@ -89,14 +90,17 @@ class TrafficClaim(Scope, Failures):
 
     @model_validator(mode="after")
     def _observable(self) -> Self:
-        if self.expect == "blocked" and (self.source_seen or self.dscp_seen):
-            raise ValueError("blocked traffic does not arrive; remove source_seen and dscp_seen")
+        seen = self.source_seen or self.target_seen or self.dscp_seen
+        if self.expect == "blocked" and seen:
+            raise ValueError("blocked traffic does not arrive; remove target_seen, source_seen and dscp_seen")
         if (self.back_through or self.back_avoiding) and (self.expect != "delivered" or self.one_way):
             raise ValueError("back_through and back_avoiding need an answer; expect `delivered`, two-way")
         if self.one_way and self.expect == "unanswered":
             raise ValueError("one-way traffic is never answered; remove one_way")
-        if self.expect == "any" and not (self.through or self.avoiding or self.source_seen or self.dscp_seen):
-            raise ValueError("this claims nothing; add through, avoiding, source_seen or dscp_seen")
+        if self.expect == "any" and not (self.through or self.avoiding or seen):
+            raise ValueError(
+                "this claims nothing; add through, avoiding, or a key such as source_seen"
+            )
         if self.same_path and not self.compares:
             raise Problem("this needs `expect: unchanged` or `still_delivered`", "same_path")
         if self.marked_on and not self.dscp_seen:

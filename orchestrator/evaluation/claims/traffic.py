@@ -10,6 +10,7 @@ from orchestrator.evaluation.claims.context import Context
 from orchestrator.evaluation.claims.observing import Fates, observe
 from orchestrator.evaluation.exchange import Fate
 from orchestrator.evaluation.outcome import Outcome
+from orchestrator.task.addresses import IpAddress
 from orchestrator.task.claims import SAME, TrafficClaim
 from orchestrator.task.probe import dscp_name
 from orchestrator.task.sets import dscp_span, networks
@@ -150,18 +151,24 @@ def _strays(topology: Topology, claim: TrafficClaim, fate: Fate) -> Iterator[str
     packet = fate.packet
     marks = [(packet.dscp,) * 2 if text == SAME else dscp_span(text) for text in claim.dscp_seen]
     for arrival in fate.arrivals:
-        source = ip_address(arrival.source)
-        if claim.source_seen and not any(
-            source == packet.source if text == SAME else any(source in each for each in networks(text))
-            for text in claim.source_seen
-        ):
+        if not _is_allowed(arrival.source, packet.source, claim.source_seen):
             yield ""
+        if not _is_allowed(arrival.destination, packet.to, claim.target_seen):
+            yield f"; it arrived at {arrival.destination}"
         if marks and not any(low <= arrival.dscp <= last for low, last in marks):
             yield ""
     for link in map(topology.link, claim.marked_on):
         for dscp in (way.marks[link] for way in fate.ways if link in way.marks):
             if not any(low <= dscp <= last for low, last in marks):
                 yield f"; on {link} it had DSCP {dscp_name(dscp)}"
+
+
+def _is_allowed(seen: str, sent: IpAddress | None, allowed: Sequence[str]) -> bool:
+    address = ip_address(seen)
+    return not allowed or any(
+        address == sent if text == SAME else any(address in each for each in networks(text))
+        for text in allowed
+    )
 
 
 def _summary(claim: TrafficClaim, fate: Fate) -> tuple[object, ...]:
@@ -171,7 +178,12 @@ def _summary(claim: TrafficClaim, fate: Fate) -> tuple[object, ...]:
     if claim.expect == "still_delivered":
         return fate.delivered, ways
     headers = frozenset(
-        (None if ip_address(each.source) == packet.source else each.source, each.port, each.dscp)
+        (
+            None if ip_address(each.source) == packet.source else each.source,
+            None if ip_address(each.destination) == packet.to else each.destination,
+            each.port,
+            each.dscp,
+        )
         for each in fate.arrivals
     )
     return fate.delivered, frozenset(fate.taken_by), headers, ways
@@ -186,6 +198,7 @@ def _expectation(claim: TrafficClaim) -> str:
         ("answered through", claim.back_through, " then "),
         ("answered avoiding", claim.back_avoiding, " and "),
         ("from", claim.source_seen, " or "),
+        ("addressed to", claim.target_seen, " or "),
         ("with DSCP", claim.dscp_seen, " or "),
         ("marked so on", claim.marked_on, " and "),
     )

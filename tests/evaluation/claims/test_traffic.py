@@ -28,7 +28,7 @@ def filtering(change):
 
 def test_a_whole_lan_is_delivered_on_its_path_both_ways(lab):
     assert claim(lab, through=["R2", "R4"], avoiding="R3", back_through="R3", dscp_seen="same").passed
-    assert claim(lab, source_seen="same", both_ways=True).passed
+    assert claim(lab, source_seen="same", target_seen="same", both_ways=True).passed
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,17 @@ def test_each_wrong_claim_fails_and_names_a_packet(lab, wrong, seen):
     assert not result.passed
     assert seen in result.seen
     assert "\n" not in result.seen
+
+
+def test_the_address_behind_nat_is_judged(lab, change):
+    sides = "interface Gi0/0\n{0}ip nat inside\ninterface Gi0/1\n{0}ip nat outside\nexit\n"
+    lines = sides + "{0}ip nat inside source static 10.0.1.10 10.0.12.77"
+    change("R1", lines.format(""), lines.format("no "))
+    change("R2", "ip route 10.0.12.77 255.255.255.255 10.0.12.1", "no ip route 10.0.12.77 255.255.255.255")
+    public = {"source": "10.0.12.2", "to": "10.0.12.77", "protocol": "udp", "receiver": "H1"}
+    assert claim(lab, **public, target_seen="10.0.1.10").passed
+    for wrong in ("10.0.1.11", "same"):
+        assert "it arrived at 10.0.1.10" in claim(lab, **public, target_seen=wrong).seen
 
 
 def test_a_tight_filter_passes(lab, filtering):
