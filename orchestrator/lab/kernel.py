@@ -1,5 +1,6 @@
-"""Kernel state that runs on real time, and so could lag behind a clock that leaps."""
+"""What settling needs of the kernel: news of routes, and state that lags behind a clock that leaps."""
 
+import errno
 import socket
 import struct
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ _REQUEST, _ACKNOWLEDGE, _DUMP, _CREATE = 0x1, 0x4, 0x300, 0x400
 _RUNNING, _CARRIER = 0x40, 0x10000
 _INCOMPLETE, _FAILED, _NO_ARP, _PERMANENT = 0x01, 0x20, 0x40, 0x80
 _DESTINATION, _RESOLVE = 1, 0x1
+_IPV4_ROUTES, _IPV6_ROUTES = 0x40, 0x400
 
 
 class Kernel:
@@ -21,6 +23,23 @@ class Kernel:
 
     def __init__(self) -> None:
         self._netlink = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)
+        self._news = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)
+        # That there is news is all that counts, so most of it may be lost.
+        self._news.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+        self._news.bind((0, _IPV4_ROUTES | _IPV6_ROUTES))
+        self._route_changes = 0
+
+    def route_changes(self) -> int:
+        """A number that has grown if a route has come, gone or changed."""
+        while True:
+            try:
+                self._news.recv(1, socket.MSG_DONTWAIT)
+            except BlockingIOError:
+                return self._route_changes
+            except OSError as error:
+                if error.errno != errno.ENOBUFS:
+                    raise
+            self._route_changes += 1
 
     def has_carrier_news(self) -> bool:
         """A carrier has come or gone, and the daemons have yet to be told."""

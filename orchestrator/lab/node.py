@@ -16,7 +16,7 @@ from orchestrator.ios.command import Rejected
 from orchestrator.ios.reply import Terminal
 from orchestrator.lab import timers
 from orchestrator.lab.kernel import Kernel
-from orchestrator.lab.settling import Sample
+from orchestrator.lab.settling import Sample, Timers
 from orchestrator.lab.usage import Usage
 from orchestrator.router.device import Router
 from orchestrator.router.faults import Fault
@@ -96,16 +96,24 @@ class Node:
         with self._kernel_lock:
             self._kernel.forget_neighbours(resolved=resolved)
 
+    def route_changes(self) -> int:
+        with self._kernel_lock:
+            return self._kernel.route_changes()
+
+    def timers(self) -> Timers:
+        with self._router.lock:
+            return timers.running(self._router.frr)
+
     def sample(self) -> Sample:
-        frr = self._router.frr
+        """Takes a step of the control loop first."""
         with self._router.lock:
             self._router.step()
             state = hashlib.sha256(self._router.fingerprint().encode()).hexdigest()
-            running = [timer for daemon in frr.running for timer in timers.read(frr, daemon)]
+            running = self.timers()
         with self._kernel_lock:
             busy = self._kernel.has_carrier_news()
         busy = busy or any(name in timers.RETRANSMISSIONS for name, _ in running)
-        return Sample(state, running, busy)
+        return Sample(f"{state} {self.route_changes()}", running, busy)
 
     def usage(self) -> tuple[float, int]:
         return self._usage.read()

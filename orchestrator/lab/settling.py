@@ -6,7 +6,7 @@ fired or been restarted. That needs no knowledge of a protocol, and honours time
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +20,11 @@ _QUIET_WITHOUT_TIMERS = 0.25
 # and ageing, which change nothing. The second is for what the first has set in train: an IS-IS election,
 # for one, is held at the hello after its timer has fired.
 _HORIZONS = (300.0, 60.0)
+# With a Watch: how long to go without a full sample.
+_MOST_UNSEEN_SECONDS = 45.0
+
+# The name and the seconds left of each running timer.
+Timers = Sequence[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -28,8 +33,7 @@ class Sample:
 
     # Stands still once the device has converged.
     state: str
-    # The name and the seconds left of each running timer.
-    timers: Sequence[tuple[str, float]] = ()
+    timers: Timers = ()
     # An exchange has begun and not ended.
     busy: bool = False
 
@@ -46,35 +50,61 @@ class Clock(Protocol):
         """Wait briefly until nothing has work in hand. False if something still has."""
 
 
+class Watch(Protocol):
+    """Cheap news of the devices, so that they are sampled only when that can decide something."""
+
+    def glance(self) -> bool:
+        """Let a few seconds pass. True if a route has changed since the last call."""
+
+    def timers(self, device: int) -> Timers: ...
+
+
 @dataclass(frozen=True)
-class _Snapshot:
+class _Reading:
+    """Devices' timers, read at some moments between two."""
+
     start: float
     end: float
-    states: tuple[str, ...]
-    # Seconds left, by device and name.
-    timers: dict[tuple[int, str], list[float]]
-    busy: bool
-    idle: bool
+    timers: Mapping[int, Timers]
 
-    def shares_a_timer_with(self, earlier: "_Snapshot", horizon: float) -> bool:
+    def shares_a_timer_with(self, earlier: "_Reading", horizon: float) -> bool:
         """Timers have no identity but their name and when they are due, as closely as we can tell."""
         least, most = self.start - earlier.end - 0.01, self.end - earlier.start + 0.01
         return any(
-            least <= before - left <= most
-            for key, timers in self.timers.items()
-            for left in timers
-            for before in earlier.timers.get(key, ())
-            if before <= horizon
+            name == same and least <= before - left <= most
+            for device, timers in self.timers.items()
+            for same, before in earlier.timers.get(device, ())
+            if least <= before <= horizon
+            for name, left in timers
         )
 
 
-def settle(clock: Clock, sample: Callable[[], Sequence[Sample]], real_seconds: float = CAP_SECONDS) -> bool:
+@dataclass(frozen=True)
+class _Snapshot(_Reading):
+    states: tuple[str, ...]
+    busy: bool
+    idle: bool
+
+
+def settle(
+    clock: Clock,
+    sample: Callable[[], Sequence[Sample]],
+    real_seconds: float = CAP_SECONDS,
+    watch: Watch | None = None,
+) -> bool:
     """Let lab time pass until the devices have converged. False if they had not by a cap."""
     give_up, deadline = clock.now() + CAP_SECONDS, time.monotonic() + real_seconds
+    if watch:
+        _await_news(clock, watch, lambda: False)
     changed = watched = latest = rested = _snapshot(clock, sample)
     horizons = list(_HORIZONS)
     while clock.now() < min(give_up, rested.end + _RESTLESS_SECONDS) and time.monotonic() < deadline:
-        clock.wait(clock.step if latest.timers else _QUIET_WITHOUT_TIMERS)
+        if watch and latest.timers and not latest.busy:
+            # The first round's end need not wait for the quiet, and the last must.
+            until = changed.end + _QUIET_SECONDS if len(horizons) < len(_HORIZONS) else 0
+            _await_news(clock, watch, _Round(clock, watch, watched, next(iter(horizons), 0), until).goes_on)
+        else:
+            clock.wait(clock.step if latest.timers else _QUIET_WITHOUT_TIMERS)
         latest = _snapshot(clock, sample)
         rested = latest if latest.idle else rested
         if latest.busy or latest.states != changed.states:
@@ -88,13 +118,39 @@ def settle(clock: Clock, sample: Callable[[], Sequence[Sample]], real_seconds: f
     return False
 
 
+class _Round:
+    """Follows the timers of one reading, and asks no more devices than it must."""
+
+    def __init__(self, clock: Clock, watch: Watch, watched: _Reading, horizon: float, until: float) -> None:
+        self._clock, self._watch, self._watched, self._horizon = clock, watch, watched, horizon
+        self._until = until
+        self._devices = list(watched.timers)
+
+    def goes_on(self) -> bool:
+        if self._clock.now() < self._until:
+            return True
+        while self._devices:
+            start, timers = self._clock.now(), {self._devices[-1]: self._watch.timers(self._devices[-1])}
+            if _Reading(start, self._clock.now(), timers).shares_a_timer_with(self._watched, self._horizon):
+                return True
+            self._devices.pop()
+        return False
+
+
+def _await_news(clock: Clock, watch: Watch, waiting: Callable[[], bool]) -> None:
+    """Until routes have changed and then paused, or else until there is nothing to wait for."""
+    end, stirred = clock.now() + _MOST_UNSEEN_SECONDS, False
+    while clock.now() < end:
+        if watch.glance():
+            stirred = True
+        elif stirred or not waiting():
+            return
+
+
 def _snapshot(clock: Clock, sample: Callable[[], Sequence[Sample]]) -> _Snapshot:
     idle = clock.drain()
     start = clock.now()
     samples = sample()
-    timers: dict[tuple[int, str], list[float]] = {}
-    for device, each in enumerate(samples):
-        for name, left in each.timers:
-            timers.setdefault((device, name), []).append(left)
+    timers = {device: each.timers for device, each in enumerate(samples) if each.timers}
     busy = not idle or any(each.busy for each in samples)
-    return _Snapshot(start, clock.now(), tuple(each.state for each in samples), timers, busy, idle)
+    return _Snapshot(start, clock.now(), timers, tuple(each.state for each in samples), busy, idle)

@@ -3,7 +3,7 @@
 import re
 
 from orchestrator.errors import LabError
-from orchestrator.router.frr import Frr
+from orchestrator.router.frr import ZEBRA, Frr
 
 _TIMER = re.compile(r"^ +\(?(\w+)\)? *(\d+):(\d\d):(\d\d\.\d+)$", re.MULTILINE)
 
@@ -25,7 +25,16 @@ _HOUSEKEEPING = frozenset(
 RETRANSMISSIONS = frozenset({"ospf_db_desc_timer"})
 
 
-def read(frr: Frr, daemon: str) -> list[tuple[str, float]]:
+def running(frr: Frr) -> list[tuple[str, float]]:
+    # The timers of these two are shorter than the quiet that any other daemon's timers call for.
+    protocols = [name for name in frr.running if name not in (ZEBRA, "staticd")]
+    found = [timer for daemon in protocols for timer in _read(frr, daemon)]
+    return found or [
+        timer for daemon in frr.running if daemon not in protocols for timer in _read(frr, daemon)
+    ]
+
+
+def _read(frr: Frr, daemon: str) -> list[tuple[str, float]]:
     """The name and seconds left of each timer that matters."""
     # FRR 9 renamed the command.
     for command in ("show thread timers", "show event timers"):

@@ -16,7 +16,6 @@ from orchestrator.router.feature import Feature, feature_classes
 from orchestrator.router.frr import Frr, Setting
 from orchestrator.router.links import Links
 from orchestrator.router.pending import Change, sort_out
-from orchestrator.router.rib import forwarding_state
 from orchestrator.router.session import Session
 from orchestrator.router.system import System
 
@@ -180,7 +179,7 @@ class Router:
     def fingerprint(self) -> str:
         with self.lock:
             states = [feature.fingerprint() for feature in self.features.values()]
-            own = [len(self.faults), self.links.carriers, forwarding_state(self)]
+            own = [len(self.faults), self.links.carriers]
             return json.dumps([own, states], sort_keys=True)
 
     def close(self) -> None:

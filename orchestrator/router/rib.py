@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
 
+# Every router reads much the same prefixes, again and again.
+network_of = lru_cache(maxsize=1 << 14)(ip_network)
+address_of = lru_cache(maxsize=1 << 12)(ip_address)
+
 _PROTOCOLS = {"static": "static", "rip": "rip", "ospf": "ospf", "ospf6": "ospf", "isis": "isis", "bgp": "bgp"}
 _CODES = {"static": "S", "rip": "R", "ospf": "O", "isis": "i", "bgp": "B"}
-_UPTIME = re.compile(r'"uptime":\s*"[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,6 @@ def best_route(table: list[Route], address: Address) -> Route | None:
     return max(covering, key=lambda route: route.prefix.prefixlen, default=None)
 
 
-def forwarding_state(router: Router) -> list[str]:
-    return [_UPTIME.sub("", router.frr.ask(ZEBRA, f"show {family} route json")) for family in ("ip", "ipv6")]
-
-
 def attached_routes(router: Router, version: int) -> list[Route]:
     found = []
     for name, interface in interfaces(router.config).items():
@@ -72,7 +71,7 @@ def attached_routes(router: Router, version: int) -> list[Route]:
             continue
         paths = (Path(None, name, ((None, name),)),)
         for address in interface.addresses if version == 4 else router.links.addresses6(interface)[1:]:
-            own = ip_network(address.ip)
+            own = network_of(address.ip)
             found.append(Route(own, "local", "L", 0, 0, paths))
             code = "LC" if version == 6 and address.network == own else "C"
             found.append(Route(address.network, "connected", code, 0, 0, paths))
@@ -88,7 +87,7 @@ def _learned(router: Router, version: int) -> list[Route]:
             if each.get("selected") and (protocol := _PROTOCOLS.get(each["protocol"])):
                 found.append(
                     Route(
-                        ip_network(prefix),
+                        network_of(prefix),
                         protocol,
                         _CODES[protocol],
                         each["distance"],
@@ -121,6 +120,6 @@ def _paths(router: Router, protocol: str, hops: list[dict[str, Any]]) -> tuple[P
 
 
 def _exit(router: Router, hop: dict[str, Any]) -> tuple[Address | None, str]:
-    address = ip_address(hop["ip"]) if "ip" in hop else None
+    address = address_of(hop["ip"]) if "ip" in hop else None
     interface = router.links.name_of(hop.get("interfaceName")) or NULL
     return (None if address is None or address.is_unspecified else address), interface

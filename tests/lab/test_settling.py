@@ -92,3 +92,34 @@ def test_real_time_has_a_cap_of_its_own():
     clock = Clock()
     assert not settle(clock, lambda: [Sample(str(clock.time))], real_seconds=0)
     assert clock.time == 0
+
+
+class Watch:
+    """Sees a route change whenever the device's state does."""
+
+    def __init__(self, clock, device):
+        self.clock, self.device = clock, device
+
+    def glance(self):
+        before = self.device(self.clock.time).state
+        self.clock.wait(3)
+        return self.device(self.clock.time).state != before
+
+    def timers(self, _):
+        return self.device(self.clock.time).timers
+
+
+def test_with_a_watch_a_hold_timer_is_followed_to_its_end_in_a_few_samples():
+    def device(now):
+        dying = [("hold", 180 - now)] * (now < 180)
+        return Sample(str(now < 180), [("hello", 10 - now % 10), *dying])
+
+    clock, samples = Clock(), []
+
+    def sample():
+        samples.append(device(clock.time))
+        return samples[-1:]
+
+    assert settle(clock, sample, watch=Watch(clock, device))
+    assert 190 <= clock.time < 220
+    assert len(samples) < 10

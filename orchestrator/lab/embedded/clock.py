@@ -92,13 +92,15 @@ class FastClock(RealClock):
         # The processor time that had been used when the lab was first seen not to rest.
         self._busy_since: float | None = None
         self._spinning = False
+        self._signalled: list[int] = []
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float, leeway: float = 0) -> None:
+        """`leeway` is how much longer it may take, to end on a leap that is due anyway."""
         end = self._now() + math.ceil(seconds * _SECOND)
         pause = _SHORTEST_PAUSE
         while self._now() < end:
             with self._watching:
-                leapt = not self._holds and self._leap(end)
+                leapt = not self._holds and self._leap(end + int(leeway * _SECOND))
                 if not leapt and pause == _LONGEST_PAUSE and not self._holds and self._spins():
                     self._advance(min(end, self._now() + _SECOND))
             pause = _SHORTEST_PAUSE if leapt else _longer(pause)
@@ -129,7 +131,7 @@ class FastClock(RealClock):
             return False
         shared = self._shared
         timed = [thread for thread in self._threads.processes if shared[thread * _WORDS + _LATEST]]
-        wanted = min((shared[thread * _WORDS + _LATEST] for thread in timed), default=end)
+        wanted = min([shared[thread * _WORDS + _LATEST] for thread in timed], default=end)
         if wanted == _AWAKE:
             return False
         unacknowledged = {each: wait for each in timed if (wait := shared[each * _WORDS + _RETRY_WITHIN])}
@@ -143,9 +145,10 @@ class FastClock(RealClock):
         shared, processes = self._shared, self._threads.processes
         shared[_OFFSET] += max(0, target - self._now())
         now = self._now()
-        timed = (each for each in processes if shared[each * _WORDS + _LATEST])
-        for thread in {*also, *(each for each in timed if shared[each * _WORDS + _DUE] <= now)}:
+        due = [each for each in processes if 0 < shared[each * _WORDS + _DUE] <= now]
+        for thread in {*also, *due}:
             self._signal_thread(processes[thread], thread, signal.SIGURG)
+        self._signalled = due
 
     def _spins(self) -> bool:
         used = self._threads.processor_seconds()
@@ -158,9 +161,14 @@ class FastClock(RealClock):
     def _all_asleep(self) -> bool:
         threads, shared = self._threads, self._shared
         # Far cheaper than asking the kernel about all, and most often enough.
-        for thread in list(threads.processes):
-            if shared[thread * _WORDS + _LATEST] == _AWAKE and threads.is_awake(thread):
+        # One that has yet to get a core has not marked itself awake.
+        while self._signalled:
+            if self._signalled[-1] in threads.processes and threads.is_awake(self._signalled[-1]):
                 return False
+            self._signalled.pop()
+        woken = [each for each in threads.processes if shared[each * _WORDS + _LATEST] == _AWAKE]
+        if any(map(threads.is_awake, woken)):
+            return False
         # A thread that woke another and slept again while we looked shows in the count.
         sleeps = shared[_SLEEPS]
         if not super()._all_asleep() or shared[_SLEEPS] != sleeps:

@@ -31,6 +31,7 @@ _Static_assert(sizeof(long) == 8, "32-bit systems have two sets of time function
 #define NEVER INT64_MAX
 #define AWAKE 1 /* a time long past, which holds the clock */
 #define MOST_SLACK (SECOND / 2)
+#define SAME_TIMER (SECOND / 1000)
 #define WAKE_SIGNAL SIGURG
 #define MOST_DESCRIPTORS 65536
 
@@ -39,7 +40,7 @@ struct sleeper {
     _Atomic int64_t due;
     _Atomic int64_t latest; /* it may be woken this late, so that timers share a leap */
     _Atomic int64_t retry_within; /* in real time, if a TCP connection of its has unacknowledged data */
-    int64_t padding;
+    int64_t slack;
 };
 
 /* No thread has id 0, so this takes its place. */
@@ -167,8 +168,12 @@ static struct sleeper *this_thread(void)
 static void announce(struct sleeper *self, int64_t timeout)
 {
     int64_t slack = timeout / 2 < MOST_SLACK ? timeout / 2 : MOST_SLACK;
-    self->due = timeout == NEVER ? NEVER : now(CLOCK_MONOTONIC) + timeout;
-    self->latest = timeout == NEVER ? NEVER : self->due + slack;
+    int64_t due = timeout == NEVER ? NEVER : now(CLOCK_MONOTONIC) + timeout;
+    /* A packet that wakes the thread on its way to a timer takes none of that timer's slack. */
+    if (llabs(due - self->due) > SAME_TIMER || slack > self->slack)
+        self->slack = slack;
+    self->due = due;
+    self->latest = timeout == NEVER ? NEVER : due + self->slack;
     header->sleeps++;
 }
 

@@ -22,6 +22,7 @@ _MAX_REQUEST_BYTES = 256 << 20
 _BOOTS_AT_ONCE = 8
 # How much real time settling may take on the fast clock.
 _FAST_CAP_SECONDS, _FAST_CAP_SECONDS_A_NODE = 90, 5
+_GLANCE_SECONDS = 2.5
 
 
 class NodePlan(TypedDict):
@@ -76,7 +77,9 @@ class Service:
     def settle(self) -> bool:
         self._sync()
         self._each(lambda node: node.forget_neighbours(resolved=True))
-        settled = settling.settle(self._clock, lambda: self._each(Node.sample), self._real_cap)
+        # On the real clock, looking costs nothing beside waiting.
+        watch = _Watch(self._clock, [*self._nodes.values()]) if isinstance(self._clock, FastClock) else None
+        settled = settling.settle(self._clock, lambda: self._each(Node.sample), self._real_cap, watch)
         self._each(lambda node: node.forget_neighbours(resolved=False))
         return settled
 
@@ -101,6 +104,21 @@ class Service:
     def _each(self, action: Callable[[Node], Any]) -> list[Any]:
         with self._clock.held():
             return [action(node) for node in self._nodes.values()]
+
+
+class _Watch:
+    def __init__(self, clock: FastClock, nodes: list[Node]) -> None:
+        self._clock, self._nodes = clock, nodes
+        self._changes = sum(map(Node.route_changes, nodes))
+
+    def glance(self) -> bool:
+        self._clock.wait(_GLANCE_SECONDS, leeway=_GLANCE_SECONDS / 2)
+        before, self._changes = self._changes, sum(map(Node.route_changes, self._nodes))
+        return self._changes != before
+
+    def timers(self, device: int) -> settling.Timers:
+        with self._clock.held():
+            return self._nodes[device].timers()
 
 
 def _network(number: int) -> str:

@@ -4,6 +4,9 @@ import contextlib
 import os
 import threading
 
+# These two of FRR's threads free memory, and pass on messages of features that we do not use.
+_BYSTANDERS = (b"(RCU sweeper)", b"(zebra_opaque)")
+
 
 class Threads:
     """Every thread in the lab's process namespace.
@@ -17,6 +20,7 @@ class Threads:
         self._backlog = os.open("/proc/net/softnet_stat", os.O_RDONLY)
         self._newest = b""
         self._stat: dict[int, int] = {}
+        self._sorted_out = False
         # The process of each thread, by id.
         self.processes: dict[int, int] = {}
 
@@ -26,6 +30,7 @@ class Threads:
         if newest == self._newest:
             return False
         self._newest = newest
+        self._sorted_out = False
         for process in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - Path is 5 times slower
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 self._take_in(int(process))
@@ -55,8 +60,26 @@ class Threads:
 
     def any_awake(self) -> bool:
         """The caller aside."""
-        caller = threading.get_native_id()
-        return any(self.is_awake(thread) for thread in list(self._stat) if thread != caller)
+        caller, read = threading.get_native_id(), os.pread
+        try:
+            # Most are asleep, and this is the lab's hottest loop.
+            doubtful = [each for each, stat in self._stat.items() if b") S " not in read(stat, 32, 0)]
+        except ProcessLookupError:
+            doubtful = list(self._stat)
+        if any(self.is_awake(thread) for thread in doubtful if thread != caller):
+            return True
+        if not self._sorted_out:
+            self._drop_bystanders()
+        return False
+
+    def _drop_bystanders(self) -> None:
+        """A thread has its name once it has run."""
+        self._sorted_out = True
+        for thread, stat in list(self._stat.items()):
+            with contextlib.suppress(ProcessLookupError):
+                if any(name in os.pread(stat, 32, 0) for name in _BYSTANDERS):
+                    os.close(self._stat.pop(thread))
+                    self.processes.pop(thread, None)
 
     def processor_seconds(self) -> float:
         """What the threads that now exist have used."""

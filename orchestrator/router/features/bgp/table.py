@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from ipaddress import IPv4Address, ip_address, ip_network
+from ipaddress import IPv4Address
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.ios.features.bgp.blocks import family_of, process_of
@@ -12,7 +12,7 @@ from orchestrator.ios.features.bgp.family import REDISTRIBUTE_INTERNAL
 from orchestrator.ios.tree import Config
 from orchestrator.router.features.policy.compiler import BGPD
 from orchestrator.router.features.policy.lists import EVERYTHING
-from orchestrator.router.rib import Address, Network, Route
+from orchestrator.router.rib import Address, Network, Route, address_of, network_of
 
 if TYPE_CHECKING:
     from orchestrator.router.device import Router
@@ -40,12 +40,12 @@ class BgpPath:
 def read_path(prefix: Network, data: dict[str, Any]) -> BgpPath:
     """From a row of any of bgpd's listings."""
     first = data["nexthops"][0]["ip"] if "nexthops" in data else data.get("nextHop") or data["nextHopGlobal"]
-    hop, peer = ip_address(first), data.get("peerId", "(unspec)")
+    hop, peer = address_of(first), data.get("peerId", "(unspec)")
     # bgpd gives an IPv4 aggregate an IPv6 next hop, and a MED that it was never set.
     aggregate = hop.version != prefix.version and hop.is_unspecified
     return BgpPath(
         prefix,
-        None if peer == "(unspec)" else ip_address(peer),
+        None if peer == "(unspec)" else address_of(peer),
         EVERYTHING[prefix.version].network_address if aggregate else hop,
         data.get("pathFrom") == "internal",
         None if aggregate and not data.get("metric") else data.get("metric"),
@@ -64,7 +64,7 @@ def peer_order(peer: Address | None) -> int:
 
 def paths(router: Router, version: int, selection: str = "") -> list[BgpPath]:
     listing = router.frr.json(BGPD, f"show bgp ipv{version} unicast {selection}").get("routes", {})
-    found = (read_path(ip_network(prefix), row) for prefix, rows in listing.items() for row in rows)
+    found = (read_path(network_of(prefix), row) for prefix, rows in listing.items() for row in rows)
     # bgpd lists a `network` that has no route; IOS does not.
     shown = (path for path in found if path.peer or "valid" in path.flags)
     return sorted(shown, key=lambda path: (path.prefix, peer_order(path.peer), path.next_hop))

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from ipaddress import ip_network
+from functools import lru_cache
 
 from orchestrator.ios.features.isis import NARROW_MOST
 from orchestrator.router.device import Router
-from orchestrator.router.rib import Network
+from orchestrator.router.rib import Network, network_of
 
 ISISD = "isisd"
 # A router's second entry for a subnet, at this metric, strikes out both. Narrow entries cap it.
@@ -65,9 +65,15 @@ def adjacencies(router: Router) -> list[Adjacency]:
 
 
 def lsps(router: Router) -> list[Lsp]:
+    return _read_lsps(router.frr.ask(ISISD, "show isis database detail"))
+
+
+# Several features read the same database in turn.
+@lru_cache(maxsize=1)
+def _read_lsps(text: str) -> list[Lsp]:
     found: list[Lsp] = []
     level = 0
-    for line in router.frr.ask(ISISD, "show isis database detail").splitlines():
+    for line in text.splitlines():
         if heading := _LEVEL.match(line):
             level = int(heading[1])
         elif head := _HEADER.match(line):
@@ -96,7 +102,7 @@ def _read_entries(fragments: list[Lsp]) -> None:
     for lsp in fragments:
         lsp.name = hostname or lsp.system
         for match in filter(None, map(_REACH.match, list(lsp.lines))):
-            prefix, metric = ip_network(match[2], strict=False), int(match[3])
+            prefix, metric = network_of(match[2], strict=False), int(match[3])
             if match[2] in struck:
                 lsp.struck.add(prefix)
                 lsp.lines.remove(match.string)

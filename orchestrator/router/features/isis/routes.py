@@ -7,13 +7,13 @@ that subnet out of their tables, and take the way to the nearest router that doe
 
 import re
 from collections.abc import Iterator
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 
 from orchestrator.ios.features.interface import interfaces
 from orchestrator.router.device import Router
 from orchestrator.router.features.igp.members import networks_of
 from orchestrator.router.features.isis.database import ISISD, Lsp, adjacencies
-from orchestrator.router.rib import Address, Network, Path
+from orchestrator.router.rib import Address, Network, Path, network_of
 
 # A metric, and the paths that have it.
 Way = tuple[int, list[Path]]
@@ -35,7 +35,7 @@ def struck(router: Router, known: list[Lsp]) -> set[Network]:
 def level_routes(router: Router, level: int, known: list[Lsp]) -> dict[Network, Way]:
     tree = router.frr.ask(ISISD, f"show isis topology level-{level}")
     # The table keeps a lost route for as long as the other level has that prefix; the tree does not.
-    reached = {ip_network(prefix, strict=False) for prefix in _PREFIX.findall(tree)}
+    reached = {network_of(prefix, strict=False) for prefix in _PREFIX.findall(tree)}
     found = {prefix: way for prefix, way in _table(router, level).items() if prefix in reached}
     known = [lsp for lsp in known if lsp.level == level]
     if doubtful := struck(router, known) & set(found):
@@ -60,7 +60,7 @@ def _table(router: Router, level: int) -> dict[Network, Way]:
         if (row := _ROUTE.match(line)) and (name := router.links.name_of(row[3])):
             if row[1]:
                 paths = []
-                found[ip_network(row[1])] = (int(row[2]), paths)
+                found[network_of(row[1])] = (int(row[2]), paths)
             paths.append(path_by(ip_address(row[4]), name))
     return found
 

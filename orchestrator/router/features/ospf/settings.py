@@ -53,6 +53,8 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
 
 def _options(process: Process) -> Iterator[Setting]:
     block = process.block
+    # IOS drops a flushed LSA once it is acknowledged, and ospfd would keep it for a minute.
+    yield process.line("ospf maxage-delay 5")
     if not block.denies(ios.RFC1583):
         yield process.line("compatible rfc1583")
     if entry := block.one(ios.MAX_METRIC):

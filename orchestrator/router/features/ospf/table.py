@@ -1,7 +1,6 @@
 """Ospfd's routing table, in IOS's terms."""
 
 from dataclasses import replace
-from ipaddress import ip_address, ip_network
 from typing import Any
 
 from orchestrator.ios.features.interface import NULL
@@ -10,7 +9,7 @@ from orchestrator.ios.features.ospf.process import DEFAULT_DISTANCE, ROUTER
 from orchestrator.router.device import Router
 from orchestrator.router.features.igp.members import ospf_members
 from orchestrator.router.features.ospf import nssa
-from orchestrator.router.rib import Path, Route
+from orchestrator.router.rib import Path, Route, address_of, network_of
 
 OSPFD = "ospfd"
 KINDS = {
@@ -52,13 +51,13 @@ def candidates(router: Router) -> list[Route]:
             paths = tuple(_path(router, hop) for hop in own.get("nexthops", ()) if "via" in hop)
             metric = own.get("type2cost", own.get("cost", 0))
             found.append(
-                Route(ip_network(prefix), "ospf", "O", DEFAULT_DISTANCE, metric, paths, tag=own.get("tag", 0))
+                Route(network_of(prefix), "ospf", "O", DEFAULT_DISTANCE, metric, paths, tag=own.get("tag", 0))
             )
     return with_types(router, found)
 
 
 def _path(router: Router, hop: dict[str, str]) -> Path:
-    address, name = ip_address(hop["ip"]), router.links.name_of(hop["via"]) or NULL
+    address, name = address_of(hop["ip"]), router.links.name_of(hop["via"]) or NULL
     return Path(address, name, ((address, name),))
 
 

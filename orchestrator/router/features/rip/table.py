@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network
+from typing import cast
 
 from orchestrator.router.device import Router
 from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.rib import address_of, network_of
 
 RIPD = "ripd"
 INFINITY = 16
@@ -33,9 +35,9 @@ def displaced(router: Router) -> list[IPv4Network]:
 def held(router: Router) -> list[Held]:
     return [
         Held(
-            IPv4Network(prefix),
+            cast(IPv4Network, network_of(prefix)),
             origin,
-            IPv4Address(hop if origin == "n" else 0),
+            cast(IPv4Address, address_of(hop if origin == "n" else 0)),
             int(metric),
             int(minutes or 0) * 60 + int(seconds or 0),
         )
