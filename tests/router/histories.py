@@ -1,0 +1,177 @@
+"""Networks, and edits of them that each can be undone. The same configs must give the same routes.
+
+Five routers in a ring, with a chord from R1 to R3. On the link from Ra to Rb, Rn has 10.a.b.n.
+"""
+
+import re
+
+from tests.labs import show
+
+ROUTERS = range(1, 6)
+PAIRS = [(1, 2), (2, 3), (3, 4), (4, 5), (1, 5), (1, 3)]
+# A router's port has the number of the router that it leads to.
+LINKS = [f"R{a} Gi0/{b} <-> R{b} Gi0/{a}" for a, b in PAIRS]
+_COMMON = """\
+interface Loopback0
+ ip address 10.255.0.{n} 255.255.255.255
+interface Loopback1
+ ip address 172.16.{n}.1 255.255.255.0
+ip route 192.168.{n}.0 255.255.255.0 Null0
+ip prefix-list SOME seq 5 deny 172.16.4.0/24
+ip prefix-list SOME seq 10 deny 10.255.0.2/32
+ip prefix-list SOME seq 20 permit 0.0.0.0/0 le 32
+route-map RAISE permit 10
+ match ip address prefix-list SOME
+ set metric 7
+ set local-preference 150
+"""
+_SUBNETS = "10.0.0.0 0.255.255.255"
+
+
+def peers(n):
+    return [a + b - n for a, b in PAIRS if n in (a, b)]
+
+
+def address(n, peer):
+    return f"10.{min(n, peer)}.{max(n, peer)}.{n}"
+
+
+def _ospf(n):
+    """R4 and R5 are in area 1, behind R1 and R3."""
+    areas = [f" network 10.{a}.{b}.0 0.0.0.255 area {int(b > 3)}" for a, b in PAIRS if n in (a, b)]
+    return [
+        "router ospf 1",
+        f" router-id 10.255.0.{n}",
+        *areas,
+        f" network 10.255.0.{n} 0.0.0.0 area {int(n > 3)}",
+    ]
+
+
+def _isis(n):
+    """R4 and R5 speak level 1 alone, and R2 is another area."""
+    ports = ["Loopback0", *(f"Gi0/{peer}" for peer in peers(n))]
+    lines = ["router isis", f" net 49.000{1 + (n == 2)}.0000.0000.000{n}.00", " metric-style wide"]
+    lines += [" is-type level-1"] * (n > 3)
+    return lines + [line for port in ports for line in (f"interface {port}", " ip router isis")]
+
+
+def _rip(n):
+    return ["router rip", " version 2", " no auto-summary", " network 10.0.0.0"]
+
+
+def _bgp(n):
+    sessions = [f" neighbor {address(peer, n)} remote-as {peer}" for peer in peers(n)]
+    return [
+        f"router bgp {n}",
+        f" bgp router-id 10.255.0.{n}",
+        *sessions,
+        f" network 172.16.{n}.0 mask 255.255.255.0",
+    ]
+
+
+_PROTOCOLS = {"ospf": _ospf, "isis": _isis, "rip": _rip, "bgp": _bgp}
+# The lines to enter, of which the last is the one that its `no` form undoes.
+_EDITS = {
+    "": [
+        "interface {port}; shutdown",
+        "interface Loopback1; shutdown",
+        "ip route 192.168.9{n}.0 255.255.255.0 {hop}",
+        "ip route 10.255.0.{other} 255.255.255.255 {hop} 200 permanent",
+        "ip prefix-list SOME seq 15 deny 192.168.0.0/16 le 24",
+    ],
+    "ospf": [
+        "interface {port}; ip ospf cost {small}",
+        "interface {port}; ip ospf hello-interval 7",
+        "interface Loopback1; ip ospf 1 area {area}",
+        "router ospf 1; passive-interface {port}",
+        "router ospf 1; redistribute static subnets",
+        "router ospf 1; redistribute connected subnets metric-type 1 route-map RAISE",
+        "router ospf 1; default-information originate always metric {n}",
+        "router ospf 1; area 1 range 10.255.0.4 255.255.255.254",
+        "router ospf 1; summary-address 192.168.0.0 255.255.0.0",
+        "router ospf 1; distance 12{n}",
+        "router ospf 1; distribute-list prefix SOME in",
+        "router ospf 1; area 1 filter-list prefix SOME in",
+        "router ospf 1; max-metric router-lsa",
+        "router ospf 1; maximum-paths 1",
+        "*; router ospf 1; area 1 stub",
+        "*; router ospf 1; area 1 nssa",
+    ],
+    "isis": [
+        "interface {port}; isis metric {small}",
+        "interface {port}; isis circuit-type level-2-only",
+        "interface {port}; no isis advertise prefix",
+        "interface Loopback1; ip router isis",
+        "router isis; passive-interface Loopback1",
+        "router isis; advertise passive-only",
+        "router isis; redistribute static ip",
+        "router isis; summary-address 10.255.0.4 255.255.255.254",
+        "router isis; default-information originate",
+        "router isis; set-overload-bit",
+    ],
+    "rip": [
+        "router rip; network 172.16.0.0",
+        "router rip; passive-interface {port}",
+        "router rip; redistribute static metric 2",
+        "router rip; offset-list 0 in 2 {port}",
+        "router rip; distribute-list prefix SOME in",
+        "router rip; distribute-list prefix SOME out {port}",
+        "router rip; distance 10{n}",
+        "interface {port}; ip summary-address rip 172.16.0.0 255.255.248.0",
+    ],
+    "bgp": [
+        "router bgp {n}; neighbor {hop} shutdown",
+        "router bgp {n}; neighbor {hop} prefix-list SOME in",
+        "router bgp {n}; neighbor {hop} route-map RAISE out",
+        "router bgp {n}; neighbor {hop} default-originate",
+        "router bgp {n}; neighbor {hop} password secret",
+        "router bgp {n}; redistribute static",
+        "router bgp {n}; redistribute connected route-map RAISE",
+        "router bgp {n}; aggregate-address 192.168.0.0 255.255.0.0 summary-only",
+    ],
+}
+
+
+def configs(protocols):
+    found = {}
+    for n in ROUTERS:
+        lines = [_COMMON.format(n=n)]
+        for peer in peers(n):
+            lines += [f"interface Gi0/{peer}", f" ip address {address(n, peer)} 255.255.255.0"]
+        found[f"R{n}"] = "\n".join(lines + [line for each in protocols for line in _PROTOCOLS[each](n)])
+    return found
+
+
+def edit(protocols, chance):
+    """The routers to type into, the lines, and the lines that undo them."""
+    n = chance.choice(ROUTERS)
+    peer = chance.choice(peers(n))
+    text = chance.choice([each for kind in ("", *protocols) for each in _EDITS[kind]]).format(
+        n=n,
+        port=f"Gi0/{peer}",
+        hop=address(peer, n),
+        other=chance.choice([each for each in ROUTERS if each != n]),
+        small=chance.randint(2, 30),
+        area=int(n > 3),
+    )
+    *way, line = text.removeprefix("*; ").split("; ")
+    undo = line.removeprefix("no ") if line.startswith("no ") else f"no {line}"
+    return [f"R{each}" for each in ((1, 3, 4, 5) if text[0] == "*" else [n])], [*way, line], [*way, undo]
+
+
+def state(lab):
+    """Each router's routes, and those that the kernel forwards by."""
+    return {
+        f"R{n}": _in_order(re.sub(r", \d\d:\d\d:\d\d", "", show(lab, f"R{n}", "show ip route")))
+        for n in ROUTERS
+    }
+
+
+def _in_order(table):
+    """A line for each path. Equal paths come in any order."""
+    found, head = set(), ""
+    for line in table.partition("Gateway of last resort")[2].splitlines()[1:]:
+        if not line.lstrip().startswith("["):
+            head = line.partition("[")[0]
+        found.add(" ".join((head + "".join(line.partition("[")[1:])).split()))
+    return found
