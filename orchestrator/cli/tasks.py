@@ -193,7 +193,7 @@ def export(tasks: tuple[str, ...], seed: int, out: Path | None, force: bool, dra
 @click.argument("source", type=click.Path(path_type=Path))
 @click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="A .json or .yaml file.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
-@click.option("--keep-secrets", is_flag=True, help="Leave passwords, keys and communities as they are.")
+@click.option("--keep-secrets", is_flag=True, help="Copy the configs as they are, secrets and all.")
 @click.option("--stubs/--no-stubs", default=True, help="Add hosts on edge subnets, and outside BGP peers.")
 @click.option("--guards/--no-guards", default=True, help="Boot the network, and guard what it can reach.")
 def import_(
@@ -220,7 +220,7 @@ def import_(
         with open_lab(task, LabSettings()) as lab:
             task = task.model_copy(update={"guards": reachability_guards(lab, task)})
     if out:
-        write_document(out, task.to_data())
+        write_document(out, task.to_data(), private=True)
     else:
         click.echo(format_document(task.to_data(), ".json"), nl=False)
     found = (

@@ -101,6 +101,7 @@ def test_real_configs_import_with_guards_that_hold(tmp_path):
         frozenset(link.split(" <-> ")) for link in real["topology"]["links"] if "SW" not in link
     }
     assert between_routers <= {frozenset(map(str, link.ends)) for link in task.topology.links}
-    assert sum(len(guard.probes) for guard in task.guards) > 50
+    pairs = {(claim.source[0], to) for guard in task.guards for claim in guard.traffic for to in claim.to}
+    assert {("2.128.0.0/24", "2.128.1.0/24"), ("1.1.1.1", "1.10.1.1")} < pairs
     (report,) = json.loads(tasks("audit", tmp_path / "t.yaml", "--only", "nothing", "--json").stdout)
     assert report["checks"] == [{"check": "nothing", "tried": 1, "problems": []}]

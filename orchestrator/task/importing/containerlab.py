@@ -24,7 +24,8 @@ class _Settings(BaseModel):
     group: Text | None = None
     image: str | None = None
     startup_config: str | None = Field(default=None, alias="startup-config")
-    exec: list[str] | None = None
+    # Unchecked, since an error would quote a command, and commands hold passwords.
+    exec: Any = None
     binds: list[str] | None = None
 
 
@@ -115,6 +116,9 @@ def _config(folder: Path, name: str, settings: _Settings, notes: list[str]) -> s
     if not re.search("cisco|csr", settings.kind or ""):
         notes.append(f"{name}: its startup config is for {settings.kind}, not IOS, and is not carried over")
         return ""
+    if "\n" not in given and re.search(r"://|\s", given) and not (folder / given[:200]).is_file():
+        notes.append(f"{name}: its startup config is no file here, and is not carried over")
+        return ""
     try:
         return given if "\n" in given else read_config(folder / given.replace("__clabNodeName__", name)) or ""
     except InputError as error:
@@ -124,11 +128,12 @@ def _config(folder: Path, name: str, settings: _Settings, notes: list[str]) -> s
 
 def _from_commands(name: str, settings: _Settings, notes: list[str]) -> str:
     lines = []
-    for command in settings.exec or ():
+    commands = settings.exec or []
+    for number, command in enumerate(commands if isinstance(commands, list) else [commands], 1):
         try:
-            lines += _translated(command, settings)
+            lines += _translated(str(command), settings)
         except ValueError:
-            notes.append(f"{name}: the command `{command}` is not carried over")
+            notes.append(f"{name}: command {number} of its `exec` is not carried over")
     return "\n".join(lines)
 
 

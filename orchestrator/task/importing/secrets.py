@@ -1,59 +1,40 @@
-"""Replaces passwords, keys and SNMP communities. Equal ones stay equal, so that neighbours still agree."""
+"""Stand-ins for secrets. Equal ones stay equal, so that neighbours still agree."""
 
-import re
+from dataclasses import replace
 
+from orchestrator.ios.command import Parsed, Token
 from orchestrator.ios.features.keychain import plain_text
 
-# What stands before a secret that runs to the end of its line, spaces and all.
-_BEFORE_TEXT = (
-    r"(?:enable|username \S+.*?) (?:secret|password)(?: level \d+)?",
-    r"password(?! encryption| minimum-length)",
-    r"(?:neighbor \S+|ppp .*?|ip ftp|ip http client) password",
-    r"(?:ip ospf authentication-key|ip ospf message-digest-key \d+ md5)",
-    r"area \S+ virtual-link .*?(?:authentication-key|md5)",
-    r"(?:.* )?key-string",
-    r"(?:(?:tacacs|radius)-server|server-private) (?:.*? )?key",
-    r"(?:pac )?key(?! chain| config-key)(?! \d+ *$)",
-    r"(?:vrrp|standby|glbp)(?: \d+)? authentication(?: text)?(?! md5)(?! text$)",
-    r"(?:ip nhrp authentication|wpa-psk \S+|key config-key password-encrypt)",
-)
-# What stands before a secret of one word, which more may follow.
-_BEFORE_WORD = (
-    r"snmp-server community",
-    r"snmp-server host \S+(?: vrf \S+)?(?: traps| informs)?(?: version (?:1|2c|3 \S+))?",
-    r"snmp-server user .*? auth \S+",
-    r"snmp-server user .*? priv (?:aes \d+|\S+)",
-    r"(?:isis password|area-password|domain-password)",
-    r"ntp authentication-key \d+ \S+",
-    r"crypto isakmp key",
-    r"pre-shared-key(?: local| remote| (?:address|hostname) .*? key)?",
-    r"(?:.* )?(?:authentication|encryption) ipsec spi \d+ .*?(?:md5|sha1)",
-    r"client \S+ server-key",
-)
-_TYPE = r"(?:(?P<type>[0-9]) +(?=\S))?"
-_RULES = [
-    re.compile(rf"^(?P<before> *(?>{head}) +){_TYPE}(?P<secret>{secret})", re.MULTILINE)
-    for heads, secret in ((_BEFORE_TEXT, r"\S.*"), (_BEFORE_WORD, r"\S+"))
-    for head in heads
-]
-_IN_URL = re.compile(r"(?P<before>://[^\s:/@]+:)(?P<type>)(?P<secret>[^\s@]+)(?=@)")
-# A block of hex or PEM in a certificate chain or a key.
-_KEY_MATERIAL = re.compile(
-    r"(?ms)^ *-----BEGIN .*?-----END [^\n]*\n|^crypto pki certificate chain [^\n]*\n(?:[ \t][^\n]*\n)*"
-)
+_NAMES = ("secret", "authentication-key", "message-digest-key")
+# What may stand before a secret, to say how it is hidden.
+_TYPES = ("0", "4", "5", "7", "8", "9")
+_IPSEC_DIGITS = {"md5": 32, "sha1": 40}
+
+
+def is_secret(token: Token) -> bool:
+    return token.atom.value is not None and (
+        token.namespace == "secret" or (token.atom.value.free and token.atom.name in _NAMES)
+    )
 
 
 class Secrets:
     def __init__(self) -> None:
-        self.replacements: dict[str, str] = {}
+        self.numbers: dict[str, int] = {}
 
-    def replace(self, config: str) -> str:
-        config = _KEY_MATERIAL.sub("", config)
-        for rule in (*_RULES, _IN_URL):
-            config = rule.sub(self._replacement, config)
-        return config
+    def replaced(self, line: Parsed) -> Parsed:
+        tokens: list[Token] = []
+        for token in line.tokens:
+            if is_secret(token):
+                hidden_by = tokens.pop().text if tokens[-1].atom.keyword in _TYPES else None
+                text = self._stand_in(plain_text(token.text, hidden_by), line)
+                token = Token(token.atom, text, text)
+            tokens.append(token)
+        return replace(line, tokens=tuple(tokens))
 
-    def _replacement(self, match: re.Match[str]) -> str:
-        secret = plain_text(match["secret"].rstrip(), match["type"])
-        # Eight characters at most, which OSPF's and VRRP's plain authentication can hold.
-        return match["before"] + self.replacements.setdefault(secret, f"key{len(self.replacements) + 1:04}")
+    def _stand_in(self, secret: str, line: Parsed) -> str:
+        is_hex = "spi" in line.args
+        number = self.numbers.setdefault(secret.lower() if is_hex else secret, len(self.numbers) + 1)
+        # Plain authentication in OSPF holds eight characters at most.
+        return (
+            f"{number:04}".rjust(_IPSEC_DIGITS[line.args["algorithm"]], "A") if is_hex else f"key{number:04}"
+        )

@@ -1,17 +1,16 @@
 """From any source to a task that runs, with an example intent for its author to replace."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.ios.text import load_config
 from orchestrator.task.document import validate
 from orchestrator.task.importing.containerlab import read_topology
 from orchestrator.task.importing.gns3 import read_project
 from orchestrator.task.importing.network import Network
+from orchestrator.task.importing.refusals import refusals
 from orchestrator.task.importing.running import read_folder
-from orchestrator.task.importing.secrets import Secrets
+from orchestrator.task.importing.sifting import Sieve
 from orchestrator.task.importing.wiring import wire
 from orchestrator.task.model import Task
 
@@ -31,17 +30,28 @@ def import_task(source: Path, *, keep_secrets: bool, stubs: bool) -> tuple[Task,
         raise InputError(
             f"{source}: give a .gns3 project, a containerlab .yml file or a folder of running configs"
         )
+    refused = refusals(network.configs)
+    network.notes += refused
     if not keep_secrets:
-        secrets = Secrets()
-        network.configs = {node: secrets.replace(config) for node, config in network.configs.items()}
-        if secrets.replacements:
-            network.notes.append(f"replaced {len(secrets.replacements)} passwords, keys and communities")
+        _sift(network)
     wire(network, infer=path.is_dir(), stubs=stubs)
     if bare := [
         node for node, kind in network.kinds.items() if kind != "switch" and node not in network.configs
     ]:
         network.notes.append(f"no IOS config was found for {', '.join(bare)}")
-    return validate(_data(network), Task, str(source)), network.notes
+    data = _data(network) | {"drop_unsupported": keep_secrets and bool(refused)}
+    return validate(data, Task, str(source)), network.notes
+
+
+def _sift(network: Network) -> None:
+    sieve = Sieve()
+    sifted = {node: sieve.sift(config) for node, config in network.configs.items()}
+    network.configs = {node: config for node, config in sifted.items() if config}
+    if sieve.secrets.numbers:
+        network.notes.append(f"replaced {len(sieve.secrets.numbers)} passwords and keys")
+    if sieve.left_out:
+        kinds = ", ".join(sorted(sieve.left_out))
+        network.notes.append(f"left out what has no effect in the lab and may hold a secret: {kinds}")
 
 
 def _project_file(source: Path) -> Path | None:
@@ -60,6 +70,7 @@ def _data(network: Network) -> dict[str, Any]:
     if router is None:
         raise InputError(f"{network.name} has no router, so there is nothing for an agent to configure")
     return {
+        "format": 2,
         "task_name": network.name,
         "intents": [f"An example to replace. {router}: add Loopback999 with the address 198.18.255.1/32."],
         "topology": {
@@ -69,25 +80,12 @@ def _data(network: Network) -> dict[str, Any]:
             "closed": network.closed,
         },
         "startup_configs": network.configs,
-        "drop_unsupported": _note_refused_lines(network),
         "testcases": [
             {
                 "name": "An example to replace",
-                "device": router,
-                "expected_result": {"prefix": "198.18.255.1/32", "interface": "Loopback999"},
+                "routes": [
+                    {"device": router, "where": {"interface": "Loopback999"}, "exactly": "198.18.255.1/32"}
+                ],
             }
         ],
     }
-
-
-def _note_refused_lines(network: Network) -> bool:
-    """Whether there were any."""
-    places: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for node, config in network.configs.items():
-        for line in load_config(config).lines:
-            if line.failed and node not in (nodes := places[line.verdict, line.text.strip()]):
-                nodes.append(node)
-    for (verdict, text), nodes in places.items():
-        reason = "does not support" if verdict == "unsupported" else "does not recognise"
-        network.notes.append(f"the open router {reason} `{text}`, and runs without it ({', '.join(nodes)})")
-    return bool(places)

@@ -1,9 +1,12 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from orchestrator.audit.static import problems
 from orchestrator.errors import InputError
 from orchestrator.evaluation.reachability import reachability_guards
+from orchestrator.evaluation.testcases import evaluate
 from orchestrator.lab.launch import open_lab
 from orchestrator.lab.settings import LabSettings
 from orchestrator.task.importing.sources import import_task
@@ -68,29 +71,48 @@ def test_running_configs_are_joined_by_subnet_and_their_edges_stubbed(folder):
         "CORE GigabitEthernet0/1 <-> CORE-host GigabitEthernet0/0",
         "EDGE GigabitEthernet0/0 <-> AS64500 GigabitEthernet0/0",
     ]
-    assert (task.drop_unsupported, task.topology.closed) == (True, ("AS64500",))
+    assert (task.format, task.drop_unsupported, task.topology.closed) == (2, False, ("AS64500",))
+    assert not problems(task)
     for expected in (
         "notes.md: it is not an IOS config",
         "198.51.100.9 is not in the network",
-        "`router eigrp 1`",
+        "support `router eigrp ...`, so it is left out with any lines beneath (EDGE, line 19)",
     ):
         assert expected in notes
     assert "does not recognise" not in notes
     assert "0822455D0A16" not in json.dumps(task.to_data())
 
 
-def test_guards_hold_what_is_reachable_through_the_stand_ins(folder):
+def test_guards_claim_what_is_delivered_wholly_and_in_part(folder):
     need_lab()
+    printers = "interface GigabitEthernet0/2\n ip address 10.1.30.1 255.255.255.0\n ip access-group 100 out\n"
+    rules = "access-list 100 deny tcp any any eq 80\naccess-list 100 permit ip any any\n"
+    (folder / "core.txt").write_text(CORE + printers + rules)
     task, _ = imported(folder)
     with open_lab(task, LabSettings()) as lab:
-        guards = {
-            guard.name: [str(probe.to) for probe in guard.probes] for guard in reachability_guards(lab, task)
-        }
-    assert "198.19.3.1" in guards["CORE-host still reaches what it did"]
+        task = task.model_copy(update={"guards": reachability_guards(lab, task)})
+        claims = [claim for guard in task.guards for claim in guard.traffic]
+        expected = {(claim.source[0], to): claim.expect for claim in claims for to in claim.to}
+        assert expected["10.1.20.0/24", "10.1.30.0/24"] == "still_delivered"
+        assert (
+            expected["10.1.20.0/24", "198.19.4.0/24"] == expected["10.1.20.10", "198.19.4.1"] == "delivered"
+        )
+        assert not problems(task)
+
+        def after(*lines):
+            with closing(lab.terminal("CORE")) as terminal:
+                assert not any(terminal.send(line).error for line in ("configure terminal", *lines, "end"))
+            return evaluate(lab, task)
+
+        assert after().score == 0
+        assert after("interface Loopback999", "ip address 198.18.255.1 255.255.255.255").solved
+        # No host has that address, and every ping is still answered.
+        assert after("ip route 10.1.30.128 255.255.255.128 Null0").safe == 0
 
 
 def test_secrets_and_edges_can_be_left_as_they_are(folder):
     task, _ = imported(folder, keep_secrets=True, stubs=False)
+    assert task.drop_unsupported
     assert "0822455D0A16" in task.startup_config("EDGE")
     assert task.topology.of_kind("router", "host") == ("CORE", "EDGE")
 
