@@ -10,4 +10,5 @@ agents:
       -c, 'model_providers.bench={name="bench", base_url="{{MODEL_BASE_URL}}", env_key="MODEL_TOKEN"}',
       -c, 'mcp_servers.netconfbench={url="{{MCP_URL}}", bearer_token_env_var="MCP_TOKEN", required=true}',
       -c, mcp_servers.netconfbench.default_tools_approval_mode=approve,
+      -c, mcp_servers.netconfbench.tool_timeout_sec=3600,
       "{{TASK_PROMPT}}"]

@@ -178,6 +178,7 @@ class ContainerSpec(_ProgramSpec):
     kind: Literal["container"]
     image: Given
     loopback: bool = Field(default=False, description="Serve the model and MCP on its own 127.0.0.1 too.")
+    provider_tools: bool = Field(default=False, description="Let it use those that the provider runs.")
     resources: Resources = Resources()
 
     def _needs(self) -> dict[str, str | None]:

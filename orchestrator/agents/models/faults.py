@@ -34,7 +34,7 @@ _GARBLED = _words("Failed to parse input at pos", "error parsing tool call", "to
 _NO_CREDIT = _words("insufficient_quota", "credit balance is too low", "insufficient (balance|credits)")
 _QUOTA = _words("rate_limit", "tokens per min")
 _FILTERED = _words(
-    "content_filter", "ResponsibleAIPolicyViolation", r"\b(bio|cyber)_policy", "(prompt|input) was flagged"
+    "content_filter", "Policy_?Violation", r"\b(bio|cyber)_policy", "(prompt|input) was flagged"
 )
 _OVERFLOW = _words(
     "context[ _](length|window|size|limit)",

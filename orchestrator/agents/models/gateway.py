@@ -24,6 +24,8 @@ _CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _LOWEST_CAP = 1000
 # We add these unasked, and a server that does not know one can do without it.
 _EXTRAS = ("stream_options", "cache_control", "include")
+# With these, a request would be answered by another model, or later and uncounted.
+_EVASIVE = ("fallbacks", "models", "background")
 _BRIEFLY = tenacity.wait_exponential(0.5, max=60) + tenacity.wait_random(0, 0.25)
 _BY_THE_MINUTE = tenacity.wait_exponential(5, max=60) + tenacity.wait_random(0, 2)
 # What a body that is no reply raises in the code that reads it.
@@ -116,7 +118,7 @@ class Gateway:
     def _completed(self, exchange: Exchange) -> Json:
         """The pipeline's model and params win, so that what the manifest records is what was asked."""
         settings = APIS[exchange.api].settings(self.spec, exchange.request)
-        replaced = _CAPS if settings.keys() & _CAPS else ()
+        replaced = (*_EVASIVE, *(_CAPS if settings.keys() & _CAPS else ()))
         request = {name: value for name, value in exchange.request.items() if name not in replaced}
         request |= {**settings, "model": self.spec.name}
         for name in request.keys() & _CAPS:

@@ -1,16 +1,20 @@
 """An agent's way to its model within a trial: it holds the budget, and knows whose fault a failure is."""
 
+import json
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from orchestrator.agents.models.apis import APIS
 from orchestrator.agents.models.conversation import Conversation
 from orchestrator.agents.models.faults import Fault
 from orchestrator.agents.models.gateway import Exchange, Gateway, Overdue
-from orchestrator.agents.models.probe import probe
+from orchestrator.agents.models.probe import probe, require_window
+from orchestrator.agents.models.providers import key_of
 from orchestrator.agents.models.reply import Reply, Turn
+from orchestrator.agents.models.window import Window
 from orchestrator.agents.pricing import cost
 from orchestrator.agents.protocol import Outcome
 from orchestrator.agents.specs import APIS_OF, ApiName, ModelSpec
@@ -20,6 +24,7 @@ from orchestrator.errors import EndpointError
 
 MAX_REQUESTS = 2000
 _LAST_COUNT_SECONDS = 2
+_CHARACTERS_IN_A_TOKEN = 4
 
 
 class Relay:
@@ -32,6 +37,9 @@ class Relay:
         # Of a program: its last request with what became of it, and the last that the model answered.
         self._last: tuple[Exchange, Reply | Fault] | None = None
         self._answered: Exchange | None = None
+        self._window = Window()
+        # The size of its longest request that seems to have been cut.
+        self._doubted = 0
 
     def close(self) -> None:
         self.gateway.close()
@@ -50,7 +58,7 @@ class Relay:
             try:
                 if exchange.api not in APIS_OF[self.gateway.spec.provider]:
                     raise Fault(404, self._lacks(exchange.api))
-                body, reply = self.gateway.send(exchange)
+                body, reply = self._send(exchange)
             except Fault as fault:
                 if self._ani.finished.is_set():
                     raise
@@ -58,10 +66,16 @@ class Relay:
                 # A stream that broke is the program's to ask for again.
                 if _is_the_endpoints(fault) and not exchange.begun:
                     raise self.gateway.error(fault) from None
-                self._ani.journal.write("note", text=f"the program's request failed: {fault}")
+                self.note(f"the program's request failed: {fault}")
                 raise
             self._last, self._answered = (exchange, reply), exchange
+            size = len(json.dumps(exchange.request))
+            if self._window.evidence(APIS[exchange.api].usage(body).prompt_tokens, size):
+                self._doubted = max(self._doubted, size)
             return body
+
+    def note(self, text: str) -> None:
+        self._ani.journal.write("note", text=text)
 
     def count_tokens(self, path: str, request: Json, headers: Mapping[str, str]) -> Json:
         with self._admitted():
@@ -76,6 +90,9 @@ class Relay:
         deadline = time.monotonic() + _LAST_COUNT_SECONDS
         while self._ani.awaited and time.monotonic() < deadline:
             time.sleep(0.01)
+        # Its counts prove nothing, since it writes its own prompts. Only a keyless server is free to try.
+        if self._doubted and self._answered and not key_of(self.gateway.spec):
+            require_window(self.gateway.spec, self._answered.api, self._doubted // _CHARACTERS_IN_A_TOKEN)
         if self._last is None:
             return None
         exchange, ending = self._last
@@ -101,6 +118,29 @@ class Relay:
             cost=cost(gateway.usage, gateway.spec),
             model_version=gateway.version,
         )
+
+    def _send(self, exchange: Exchange) -> tuple[Json, Reply]:
+        """Some servers answer a bad request with 500. It is one if it fails before and after ours works."""
+        try:
+            return self.gateway.send(exchange)
+        except Fault as fault:
+            if fault.kind != "passing" or exchange.begun or not self._answers_us(exchange):
+                raise
+        try:
+            return self.gateway.send(exchange)
+        except Fault as fault:
+            if fault.kind == "passing" and not exchange.begun:
+                fault.kind = "rejected"
+            raise
+
+    def _answers_us(self, like: Exchange) -> bool:
+        spec = self.gateway.spec.model_copy(update={"retries": 0, "stream": bool(like.request.get("stream"))})
+        try:
+            with self._ani.clock.paused():
+                probe(spec, tools=bool(like.request.get("tools")), api=like.api)
+        except EndpointError:
+            return False
+        return True
 
     def _check_endpoint(self, like: Exchange) -> None:
         spec, api = self.gateway.spec, like.api

@@ -99,6 +99,10 @@ def read(body: Json, request: Json) -> Reply:
         kept.pop()
     if end != "whole" or not (text or calls):
         kept = [{"role": "assistant", "content": text or SILENCE}]
+    # Commentary announces a call. On its own it must not pass for a closing answer.
+    phases = {item.get("phase") for item in items if item["type"] == "message"}
+    if request.get("tools") and not calls and phases == {"commentary"}:
+        text, reasoning = "", f"{reasoning}\n{text}".strip()
     return Reply(text or refusal, reasoning, calls, end, refusal or why, kept)
 
 

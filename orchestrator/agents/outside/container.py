@@ -62,7 +62,14 @@ def run_container(
         with ExitStack() as stack:
             with ani.clock.paused():
                 services = stack.enter_context(
-                    open_services(ani, relay, mcp=spec.mcp, mount=MOUNT, bridged=spec.loopback)
+                    open_services(
+                        ani,
+                        relay,
+                        mcp=spec.mcp,
+                        mount=MOUNT,
+                        bridged=spec.loopback,
+                        provider_tools=spec.provider_tools,
+                    )
                 )
                 if own:
                     stack.enter_context(_providing(own, services.folder))

@@ -16,6 +16,7 @@ from orchestrator.agents.models.apis import APIS
 from orchestrator.agents.models.faults import Fault
 from orchestrator.agents.models.gateway import Exchange, Overdue
 from orchestrator.agents.models.relay import Relay
+from orchestrator.agents.outside.confining import confined
 from orchestrator.ani.operations import Json
 
 MAX_BODY_BYTES = 16 << 20
@@ -27,12 +28,12 @@ _COUNTS = ("/messages/count_tokens", "/responses/input_tokens")
 _PING_SECONDS = 10
 
 
-def application(relay: Relay) -> Starlette:
-    routes = [Route("/{path:path}", partial(_answer, relay), methods=["POST"])]
+def application(relay: Relay, *, provider_tools: bool) -> Starlette:
+    routes = [Route("/{path:path}", partial(_answer, relay, provider_tools), methods=["POST"])]
     return Starlette(routes=routes)
 
 
-async def _answer(relay: Relay, request: Request) -> Response:
+async def _answer(relay: Relay, provider_tools: bool, request: Request) -> Response:
     path = request.scope["path"].removeprefix("/v1")
     if path not in (*_ROUTES, *_COUNTS):
         return _refusal(
@@ -49,6 +50,10 @@ async def _answer(relay: Relay, request: Request) -> Response:
         body = None
     if not isinstance(body, dict):
         return _refusal(400, "the body must be a JSON object")
+    if not provider_tools:
+        body, removed = confined(body)
+        if removed:
+            relay.note(f"left out what would run at the provider: {', '.join(sorted(set(removed))[:10])}")
     loop, queue = asyncio.get_running_loop(), asyncio.Queue[Json | Response]()
 
     def put(item: Json | Response) -> None:

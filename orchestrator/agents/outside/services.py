@@ -36,7 +36,13 @@ def filled_in(text: str, variables: Mapping[str, str]) -> str:
 
 @contextmanager
 def open_services(
-    ani: Ani, relay: Relay | None, *, mcp: bool, mount: Path | None = None, bridged: bool = False
+    ani: Ani,
+    relay: Relay | None,
+    *,
+    mcp: bool,
+    mount: Path | None = None,
+    bridged: bool = False,
+    provider_tools: bool = True,
 ) -> Iterator[Services]:
     """`mount` is where a container sees the folder. It has ports only if it is `bridged`."""
     with ExitStack() as stack:
@@ -50,18 +56,21 @@ def open_services(
             services.variables["ANI_SOCKET"] = str(services.seen / "ani.sock")
             services.variables["TASK_PROMPT"] = prompts.for_program(ani.task(), mcp=mcp)
             if relay:
-                stack.enter_context(_model(services, relay, bool(mount), bridged))
+                stack.enter_context(_model(services, relay, bool(mount), bridged, provider_tools))
             if mcp:
                 stack.enter_context(_mcp(services, ani, bool(mount), bridged))
         yield services
 
 
 @contextmanager
-def _model(services: Services, relay: Relay, contained: bool, bridged: bool) -> Iterator[None]:
+def _model(
+    services: Services, relay: Relay, contained: bool, bridged: bool, provider_tools: bool
+) -> Iterator[None]:
     from orchestrator.agents.outside import proxy
     from orchestrator.ani.http import guarded, listen, serving
 
-    spec, token, app = relay.gateway.spec, secrets.token_urlsafe(24), proxy.application(relay)
+    spec, token = relay.gateway.spec, secrets.token_urlsafe(24)
+    app = proxy.application(relay, provider_tools=provider_tools)
     services.variables |= {"MODEL_SOCKET": str(services.seen / MODEL_SOCKET), "MODEL_NAME": spec.name}
     with ExitStack() as stack:
         stack.enter_context(serving(app, sockets.listen(services.folder / MODEL_SOCKET, 0o666)))

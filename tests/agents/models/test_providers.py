@@ -328,6 +328,7 @@ FAILED = {
     "output": [],
     "error": {"code": "context_length_exceeded", "message": "Too long."},
 }
+BLOCKED = FAILED | {"error": {"code": "misalignment_policy_violation", "message": "Blocked."}}
 
 
 @pytest.mark.parametrize(
@@ -341,6 +342,7 @@ FAILED = {
             "context_limit",
         ),
         ("responses", Events([{"type": "response.failed", "response": FAILED}]), "context_limit"),
+        ("responses", Events([{"type": "response.failed", "response": BLOCKED}]), "refusal"),
         ("openai", error(400, "The response was filtered.", code="content_filter"), "refusal"),
     ],
 )
@@ -348,6 +350,14 @@ def test_an_ending_that_comes_as_an_error_is_known(bench, api, step, reason):
     with Endpoint(step) as endpoint:
         assert react(bench, endpoint, api).stop_reason == reason
     assert len(endpoint.requests) == 1
+
+
+def test_openais_commentary_is_no_closing_answer_and_goes_back_as_such(bench):
+    content = [{"type": "output_text", "text": "Now I will check."}]
+    said = {"type": "message", "role": "assistant", "phase": "commentary", "content": content}
+    with Endpoint(FIX, Raw(200, json.dumps({"output": [said]})), SUBMIT) as endpoint:
+        assert react(bench, endpoint, "responses").rounds == 3
+    assert said in endpoint.history()
 
 
 def test_deepseeks_lack_of_resources_is_retried(bench, waits):

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from orchestrator.agents.outside import proxy
+from orchestrator.agents.outside.confining import confined
 from orchestrator.errors import EndpointError
 from tests.agents import wire
 from tests.agents.endpoint import Endpoint, Events, Raw, Say, tool
@@ -141,3 +142,56 @@ def test_a_stream_that_breaks_is_an_error_unless_it_asks_again(bench):
 def test_a_crash_on_a_cut_off_reply_says_so(bench):
     with Endpoint(Say("{", finish=("length", ""))) as endpoint:
         assert command(bench, "ask(); sys.exit(1)", model=endpoint.model()).stop_reason == "output_limit"
+
+
+def test_so_is_a_bad_request_that_the_server_answers_with_500(bench):
+    def brittle(request):
+        return Raw(500, "roles must alternate") if "nonsense" in request.body else Say("hi")
+
+    with Endpoint(brittle) as endpoint:
+        outcome = command(bench, "ask(nonsense=1); sys.exit(1)", model=endpoint.model(retries=0))
+    assert "its own request to the model was bad: HTTP 500" in outcome.detail
+
+
+def test_an_outage_that_ends_is_not_the_programs_fault_nor_one_that_lasts(bench):
+    with Endpoint(Raw(500), Say("hi")) as endpoint:
+        outcome = command(bench, "assert ask()[0] == 200", model=endpoint.model(retries=0))
+    assert (outcome.stop_reason, outcome.rounds) == ("submitted", 1)
+    with Endpoint(Raw(500)) as endpoint, pytest.raises(EndpointError, match="HTTP 500"):
+        command(bench, "ask()", model=endpoint.model(retries=0))
+
+
+def test_no_other_model_answers_and_nothing_runs_uncounted(bench):
+    text = "post('/v1/responses', dict(input='hi', background=True, models=['better'], fallbacks=['better']))"
+    with Endpoint(Say("hi")) as endpoint:
+        command(bench, text, model=endpoint.model())
+    assert endpoint.requests[0].body == {"input": "hi", "model": "scripted"}
+
+
+def test_a_cut_prompt_is_an_error_and_one_that_only_looks_cut_is_not(bench):
+    def windowed(request):
+        words = len(request.body["messages"][-1]["content"].split())
+        return Say("hi", usage={"prompt_tokens": min(words, 4096), "completion_tokens": 1})
+
+    text = "post('/v1/chat/completions', dict(messages=[dict(role='user', content={!r} * 3000)]))"
+    with Endpoint(windowed) as endpoint, pytest.raises(EndpointError, match="OLLAMA_CONTEXT_LENGTH"):
+        command(bench, text.format("one two three four "), model=endpoint.model())
+
+    def roomy(request):
+        words = len(request.body["messages"][-1]["content"].split())
+        return Say("hi", usage={"prompt_tokens": words, "completion_tokens": 1})
+
+    with Endpoint(roomy) as endpoint:
+        assert (
+            command(bench, text.format("one" + " " * 20), model=endpoint.model()).stop_reason == "submitted"
+        )
+    assert len(endpoint.requests) == 2
+
+
+def test_a_container_keeps_only_the_tools_that_it_runs_itself():
+    own = [{"type": "function"}, {"name": "x"}, {"type": "bash_20250124"}, {"type": "shell"}]
+    hosted = [{"type": kind} for kind in ("web_search", "web_fetch_20260318", "mcp", "not_yet_invented")]
+    hosted.append({"type": "shell", "environment": {"type": "container_auto"}})
+    request, removed = confined({"tools": own + hosted, "mcp_servers": [], "input": "hi"})
+    assert (request, len(removed)) == ({"tools": own, "input": "hi"}, 6)
+    assert confined({"tools": hosted, "tool_choice": "auto"})[0] == {}

@@ -10,7 +10,7 @@ from orchestrator.agents.outside.harness import open_relay
 from orchestrator.agents.outside.services import open_services
 from orchestrator.agents.specs import ModelSpec, runs_programs
 from tests.agents.endpoint import Endpoint, Say
-from tests.agents.outside.program import OFF_THE_SHELF
+from tests.agents.outside.program import OFF_THE_SHELF, program
 from tests.agents.support import run, spec
 
 
@@ -72,3 +72,17 @@ def test_whether_an_agent_runs_programs():
     assert runs_programs(spec("react", model={"name": "m"})) is False
     assert runs_programs(spec("command", command=["x"])) is True
     assert runs_programs(spec("container", image="x", runs_programs=False)) is False
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_the_providers_own_tools_can_be_kept_from_it(bench, allowed):
+    ani = bench.ani()
+    with (
+        Endpoint(Say("hi")) as endpoint,
+        open_relay(ModelSpec(**endpoint.model()), ani) as relay,
+        open_services(ani, relay, mcp=False, provider_tools=allowed) as services,
+    ):
+        text = "post('/v1/responses', dict(input='hi', tools=[dict(type='web_search')]))"
+        subprocess.run(program(text, sys.executable), env=services.variables, check=True)
+    assert ("tools" in endpoint.requests[0].body) == allowed
+    assert ("provider: web_search" in str(bench.entries("note"))) != allowed
