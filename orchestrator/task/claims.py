@@ -98,9 +98,7 @@ class TrafficClaim(Scope, Failures):
         if self.one_way and self.expect == "unanswered":
             raise ValueError("one-way traffic is never answered; remove one_way")
         if self.expect == "any" and not (self.through or self.avoiding or seen):
-            raise ValueError(
-                "this claims nothing; add through, avoiding, or a key such as source_seen"
-            )
+            raise ValueError("this claims nothing; add through, avoiding, or a key such as source_seen")
         if self.same_path and not self.compares:
             raise Problem("this needs `expect: unchanged` or `still_delivered`", "same_path")
         if self.marked_on and not self.dscp_seen:

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from orchestrator.cli.tasks import command
-from orchestrator.ios.command import GLOBAL
+from orchestrator.ios.command import EXEC
 from orchestrator.ios.grammar import grammar
 from orchestrator.ios.text import load_config
 from orchestrator.task.importing.sifting import Sieve
@@ -128,7 +128,7 @@ def test_a_line_that_the_lab_needs_outlives_its_note():
 
 
 def test_no_value_that_a_config_can_hold_is_a_url():
-    in_configs = " ".join(c.pattern for c in grammar().position if {GLOBAL, "interface"} & set(c.modes))
+    in_configs = " ".join(c.pattern for c in grammar().position if c.modes != (EXEC,))
     assert not re.search(r":(url|file)>", in_configs)
 
 
