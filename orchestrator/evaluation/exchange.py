@@ -171,7 +171,8 @@ def _try(bench: Bench, fates: list[Fate], wait: float, seeds: dict[str, int]) ->
     for (sender, shuffle), own in together.items():
         for router in {router for fate in own for router in bench.balancers(fate.packet)} if shuffle else ():
             if seeds.get(router) != shuffle:
-                bench.call(router, "reshuffle", seed=zlib.crc32(f"{router} {shuffle}".encode()) or 1)
+                seed = zlib.crc32(f"{router} {shuffle}".encode()) or 1
+                bench.call(router, "reshuffle", seed=seed, turn=shuffle)
                 seeds[router] = shuffle
         connecting = [fate.token for fate in own if fate.connects and not _could_stray(bench, fate)]
         # Once it has been seen, a SYN of our own making would only get in the way of the real one.

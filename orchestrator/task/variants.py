@@ -25,6 +25,8 @@ _AMBIGUOUS = re.compile(
     r"|(?i:[enl][12]|ia|ef|af\d\d|cs\d|md5|ipv[46]|null0|ip|tcp|udp|icmp|bgp|ospf|rip|nat|ssh)"
 )
 _NUMBER = r"(?:(?<![^\W_])|(?<=\bAS))(?<!\d[./])\d+(?![^\W_]|[./]\d)"
+# Part of an address, as in `10.1.x.x`, `10.1.20.*` or the pattern `10\.1\.\d+`, which no shift can follow.
+_PARTIAL = re.compile(r"(?<![\d.])(\d{1,3}(?:\\?\.\d{1,3}){1,2})(?:\\\.(?!\d)|\.(?:[xX]+\b|\*))")
 _UNVARIED_KEYS = ("solution_id", "provenance", "origin")
 
 
@@ -82,7 +84,8 @@ def variant(task: Task, seed: int) -> Task:
     change = substitution(task, seed)
     data = task.to_data()
     solutions = data.pop("ground_truth_configs", [])
-    fixed = {key: data.pop(key) for key in ("format", "category", "difficulty", "hints") if key in data}
+    unvaried = ("format", "category", "difficulty", "hints", "limits")
+    fixed = {key: data.pop(key) for key in unvaried if key in data}
     data.pop("variation", None)
     varied = change.data(data) | fixed
     varied["ground_truth_configs"] = [
@@ -108,7 +111,9 @@ def substitution(task: Task, seed: int) -> Substitution:
     data = task.model_copy(update={"ground_truth_configs": authored}).to_data()
     data.pop("variation", None)
     text = "\n,\n".join(_strings(data))
-    return Substitution(_names(task, pick), _numbers(task, text, pick), renumbering(text, _kept(task), pick))
+    return Substitution(
+        _names(task, pick), _numbers(task, text, pick), renumbering(text, _kept(task, text), pick)
+    )
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -119,9 +124,11 @@ def _strings(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _kept(task: Task) -> list[IpNetwork]:
+def _kept(task: Task, text: str) -> list[IpNetwork]:
+    parts = (part.replace("\\", "").split(".") for part in _PARTIAL.findall(text))
+    partial = (f"{'.'.join([*octets, '0', '0'][:4])}/{8 * len(octets)}" for octets in parts)
     kept = []
-    for item in task.variation.keep:
+    for item in (*task.variation.keep, *partial):
         with contextlib.suppress(ValueError):
             kept.append(ip_network(item, strict=False))
     return kept

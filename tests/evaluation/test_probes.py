@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tests.evaluation.networks import H1, H1_V6, H2, H2_V6, probe, verdict
@@ -87,6 +89,14 @@ def test_equal_cost_paths_are_all_tried(lab, change, kind, to):
     assert probe(lab, to=to, **kind).passed
     for router in ("R2", "R3"):
         assert "on one of several equal-cost paths" in probe(lab, to=to, **kind, through=router).seen
+
+
+@pytest.mark.parametrize("to", [H2, H2_V6])
+def test_pings_spread_where_the_kernel_cannot_be_reseeded(lab, change, monkeypatch, to):
+    monkeypatch.setattr("orchestrator.evaluation.exchange.zlib", SimpleNamespace(crc32=lambda _: 1))
+    routes = ["ip route 10.0.4.0 255.255.255.0 10.0.13.3", "ipv6 route 2001:db8:4::/64 2001:db8:13::3"]
+    change("R1", "\n".join(routes), "\n".join(f"{route} 9" for route in routes))
+    assert not any(probe(lab, to=to, through=router).passed for router in ("R2", "R3"))
 
 
 @every_kind

@@ -103,6 +103,14 @@ def test_kept_and_ambiguous_things_stay():
     assert change.text("10.1.2.2") == "10.1.2.2"
 
 
+@pytest.mark.parametrize("partial", ["10.1.x.x", "10.1.9.*", r"10\.1\.\d+", r"10\.1\.9\.[0-9]"])
+def test_a_block_stays_if_the_task_writes_only_part_of_an_address_in_it(partial):
+    change = changing(f"Reach {partial} from 172.16.5.0/24.")
+    assert change.text("10.1.9.1") == "10.1.9.1"
+    assert change.text("172.16.5.1") != "172.16.5.1"
+    assert changing(r"Reach 10\.1\.9\.1.").text("10.1.9.1") != "10.1.9.1"
+
+
 def test_harvesting_does_not_change_the_variants():
     found = {
         "solution_id": "h",

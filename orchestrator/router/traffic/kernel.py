@@ -20,6 +20,8 @@ _CONNTRACK_DELETE = 0x0102
 _HASH_POLICIES = [Path(f"/proc/sys/net/{version}/fib_multipath_hash_policy") for version in ("ipv4", "ipv6")]
 _IGNORE_ECHO = [Path(f"/proc/sys/net/{name}echo_ignore_all") for name in ("ipv4/icmp_", "ipv6/icmp/")]
 _HASH_SEED = Path("/proc/sys/net/ipv4/fib_multipath_hash_seed")
+# The three lowest bits stand for the source, the target and the protocol.
+_HASHED_PORTS = 0x30
 
 
 def forget_connections() -> None:
@@ -63,9 +65,15 @@ def spreading() -> Iterator[None]:
             path.write_text(value)
 
 
-def reshuffle_paths(seed: int) -> None:
-    """For ICMP, which has no ports to vary. Linux has the seed from 6.11 on."""
+def reshuffle_paths(seed: int, turn: int) -> None:
+    """For ICMP, which has no ports to vary. Only within `spreading`.
+
+    Linux has the seed from 6.11 on. So the fields that are hashed vary too, starting with all of them.
+    """
     with contextlib.suppress(OSError):
+        for policy in _HASH_POLICIES:
+            policy.with_name("fib_multipath_hash_fields").write_text(str(_HASHED_PORTS | -turn % 8))
+            policy.write_text("3")
         _HASH_SEED.write_text(str(seed))
 
 

@@ -86,9 +86,9 @@ class Traffic:
                 opened.append((spoofed, sender.obstacle))
         return opened
 
-    def reshuffle(self, seed: int) -> None:
+    def reshuffle(self, seed: int, turn: int) -> None:
         with self._inside():
-            kernel.reshuffle_paths(seed)
+            kernel.reshuffle_paths(seed, turn)
 
     def send(self, tokens: list[str], connecting: list[str]) -> None:
         """Send a packet of each stream, and open a TCP connection for those that are `connecting`."""
