@@ -20,6 +20,8 @@ Args = dict[str, Any]
 
 EXEC = "exec"
 GLOBAL = "global"
+# What follows the bar of a `show` command.
+FILTER = "output filter"
 # The body of an inert or unsupported block: its lines are not parsed, and share the block's verdict.
 OPAQUE = "opaque"
 

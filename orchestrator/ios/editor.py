@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from orchestrator.ios import banner, opaque
 from orchestrator.ios.bodies import may_belong
 from orchestrator.ios.command import GLOBAL, OPAQUE, Command, Parsed, Rejected, Unsupported, Verdict
 from orchestrator.ios.edit import Edit, Form
-from orchestrator.ios.features import banner, opaque
 from orchestrator.ios.grammar import grammar, starts
 from orchestrator.ios.parser import NoMatch, parse
 from orchestrator.ios.tree import Config, Entry

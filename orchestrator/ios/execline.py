@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from orchestrator.ios.command import EXEC, Parsed, Unsupported
-from orchestrator.ios.features.output_filter import FILTER
+from orchestrator.ios.command import EXEC, FILTER, Parsed, Unsupported
 from orchestrator.ios.parser import parse
 
 _DO = re.compile(r"[ \t]*do(?:-exec)?[ \t]+(.*)", re.IGNORECASE | re.DOTALL)

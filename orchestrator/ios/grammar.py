@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from orchestrator.ios import features
 from orchestrator.ios.command import GLOBAL, OPAQUE, Command, Mode
 from orchestrator.ios.pattern import Atom, compile_pattern
 from orchestrator.ios.values import VALUES, Value
+
+_PACKAGE = "orchestrator.ios.features"
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Grammar:
     position: dict[Command, int]
 
 
-def modules_of(package: ModuleType) -> Iterator[ModuleType]:
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+def modules_of(package: str) -> Iterator[ModuleType]:
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
         yield importlib.import_module(module.name)
 
 
@@ -33,8 +34,8 @@ def grammar() -> Grammar:
     by_feature: dict[str, list[Command]] = defaultdict(list)
     modes = {GLOBAL: Mode(GLOBAL, "config"), OPAQUE: Mode(OPAQUE, "config-sub")}
     values = dict(VALUES)
-    for module in modules_of(features):
-        feature = module.__name__.removeprefix(f"{features.__name__}.").partition(".")[0]
+    for module in modules_of(_PACKAGE):
+        feature = module.__name__.removeprefix(f"{_PACKAGE}.").partition(".")[0]
         by_feature[feature] += getattr(module, "COMMANDS", ())
         modes |= {mode.name: mode for mode in getattr(module, "MODES", ())}
         values |= getattr(module, "VALUES", {})

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from orchestrator.ios.command import Rejected, Verdict
+from orchestrator.ios.command import GLOBAL, Rejected, Verdict
 from orchestrator.ios.editor import Editor, Outcome
 from orchestrator.ios.execline import asks_nothing, parse_exec, starts_configuring, without_do
-from orchestrator.ios.features.interface import add_ports
-from orchestrator.ios.tree import Config
+from orchestrator.ios.parser import parse
+from orchestrator.ios.tree import Config, Entry
 
 _HEADER = re.compile(r"Building configuration\.\.\.|Current configuration ?:.*|Using \d+ out of \d+ bytes.*")
 
@@ -37,7 +37,9 @@ def split_lines(text: str) -> list[str]:
 
 def load_config(text: str, ports: Iterable[str] | None = None) -> Loaded:
     config = Config(ports)
-    add_ports(config)
+    for name in config.ports or ():
+        parsed = parse(GLOBAL, f"interface {name}")
+        config.entries.setdefault(parsed.key, Entry(parsed))
     return Loaded(config, apply_commands(config, split_lines(text)))
 
 

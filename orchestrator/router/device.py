@@ -11,11 +11,15 @@ from orchestrator.errors import LabError
 from orchestrator.ios.features.system import BOOTSTRAP, HOSTNAME, IP_ROUTING
 from orchestrator.ios.text import Line, Loaded, apply_commands, load_config
 from orchestrator.ios.tree import Config
+from orchestrator.router.facts import Facts
 from orchestrator.router.faults import Fault, Refused
 from orchestrator.router.feature import Feature, feature_classes
 from orchestrator.router.frr import Frr, Setting
+from orchestrator.router.kernel.additions import Additions
 from orchestrator.router.links import Links
 from orchestrator.router.pending import Change, sort_out
+from orchestrator.router.plan import Want
+from orchestrator.router.rib import routes
 from orchestrator.router.session import Session
 from orchestrator.router.system import System
 
@@ -38,6 +42,8 @@ class Router:
         self.faults: list[Fault] = []
         self.frr = Frr(system, self.faults)
         self.links = Links(name, ports, system, self.frr)
+        self.additions = Additions(system, self.links, self.frr)
+        self.facts = Facts(lambda version: routes(self, version))
         self.features = {kind: kind(self) for kind in feature_classes()}
         self._stale = True
         self._pending: list[Change] = []
@@ -117,7 +123,9 @@ class Router:
             refusals: list[str] = []
             for feature in self.features.values():
                 with _noting(refusals):
-                    self._stale |= feature.follow()
+                    feature.follow()
+            with _noting(refusals):
+                self._stale |= self.facts.have_changed()
             self._stand(refusals)
             self.sync()
 
@@ -144,7 +152,7 @@ class Router:
     def _apply(self) -> list[str]:
         """Does all that can be done, and returns why the rest could not."""
         refusals: list[str] = []
-        settings: list[Setting] = []
+        wanted: list[Want] = []
 
         def each(action: Callable[[Feature], None]) -> None:
             for feature in self.features.values():
@@ -155,12 +163,15 @@ class Router:
             self.links.apply(self.config, self.routes_packets)
         each(lambda feature: feature.apply())
         planned = len(refusals)
+        self.facts.forget()
         if self.routes_packets:
-            each(lambda feature: settings.extend(feature.settings()))
+            each(lambda feature: wanted.extend(feature.plan()))
         # Half a plan would take down what the config still wants.
         if len(refusals) == planned:
-            daemons = self.frr.apply(settings)
-            each(lambda feature: feature.configured(daemons))
+            self.frr.apply(want for want in wanted if isinstance(want, Setting))
+            with _noting(refusals):
+                self.additions.apply([want for want in wanted if not isinstance(want, Setting)])
+            each(lambda feature: feature.configured())
         self._stale = False
         return [*refusals, *self.frr.refusals]
 
@@ -179,7 +190,7 @@ class Router:
     def fingerprint(self) -> str:
         with self.lock:
             states = [feature.fingerprint() for feature in self.features.values()]
-            own = [len(self.faults), self.links.carriers]
+            own = [len(self.faults), self.links.carriers, self.facts.values]
             return json.dumps([own, states], sort_keys=True)
 
     def close(self) -> None:

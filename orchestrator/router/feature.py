@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from orchestrator.ios.command import Args, Command
 from orchestrator.ios.grammar import modules_of
-from orchestrator.router import features
 
 if TYPE_CHECKING:
     from orchestrator.router.device import Router
-    from orchestrator.router.frr import Setting
+    from orchestrator.router.plan import Want
     from orchestrator.router.rib import Route
     from orchestrator.router.session import Session
+
+_PACKAGE = "orchestrator.router.features"
 
 # Returns what to print, or raises Rejected. The router is in line with its config by then.
 Handler = Callable[["Session", Args], str]
@@ -31,12 +32,12 @@ class Feature:
     def apply(self) -> None:
         """Bring the kernel in line. It runs after any change of config or carrier, so do only what is new."""
 
-    def settings(self) -> Iterable[Setting]:
-        """All that FRR should be configured with."""
+    def plan(self) -> Iterable[Want]:
+        """All that it wants of FRR and the kernel, from the config and `router.facts`. It changes nothing."""
         return ()
 
-    def configured(self, daemons: set[str]) -> None:
-        """Called once FRR has its settings, with the daemons that changed."""
+    def configured(self) -> None:
+        """Called once the plan is in effect."""
 
     def refine(self, routes: list[Route], version: int) -> list[Route]:
         """Add to the routing table what zebra does not know, such as the type of an OSPF route."""
@@ -49,9 +50,8 @@ class Feature:
     def clear_counters(self, names: list[str] | None) -> None:
         """For `clear counters`, on these interfaces or on the whole device."""
 
-    def follow(self) -> bool:
-        """Keep up with the routes, as the lab settles. True if the settings must be worked out again."""
-        return False
+    def follow(self) -> None:
+        """Bring in line what `apply` has built on the routes, as the lab settles."""
 
     def fingerprint(self) -> object:
         """Protocol state, fit for JSON, that stands still once the network has settled."""
@@ -63,7 +63,7 @@ class Feature:
 
 @cache
 def feature_classes() -> list[type[Feature]]:
-    found = [module.FEATURE for module in modules_of(features) if hasattr(module, "FEATURE")]
+    found = [module.FEATURE for module in modules_of(_PACKAGE) if hasattr(module, "FEATURE")]
     return sorted(found, key=lambda feature: feature.order)
 
 
@@ -71,6 +71,6 @@ def feature_classes() -> list[type[Feature]]:
 def handlers() -> dict[Command, Handler]:
     return {
         command: handler
-        for module in modules_of(features)
+        for module in modules_of(_PACKAGE)
         for command, handler in getattr(module, "HANDLERS", {}).items()
     }

@@ -127,8 +127,7 @@ class Frr:
         text = self.ask(daemon, f"{command} json").strip()
         return json.loads(text) if text.startswith(("{", "[")) else {}
 
-    def apply(self, settings: Iterable[Setting]) -> set[str]:
-        """Returns the daemons whose configuration changed."""
+    def apply(self, settings: Iterable[Setting]) -> None:
         wanted: dict[str, list[Setting]] = {ZEBRA: []}
         for setting in dict.fromkeys(settings):
             wanted.setdefault(setting.daemon, []).append(setting)
@@ -149,7 +148,6 @@ class Frr:
                 self._applied |= {each: wanted[each] for each in changed}
                 break
         self._rebuild(afresh)
-        return changed
 
     def introduce(self, devices: Iterable[str]) -> None:
         """Wait until zebra knows these new Linux devices. Call it before they get addresses.

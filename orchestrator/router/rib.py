@@ -53,6 +53,10 @@ def routes(router: Router, version: int) -> list[Route]:
     """The routes in use, in order of prefix."""
     table = {route.prefix: route for route in _learned(router, version)}
     table |= {route.prefix: route for route in attached_routes(router, version)}
+    for route in router.additions.routes:
+        rival = table.get(route.prefix)
+        if route.prefix.version == version and (rival is None or rival.distance >= route.distance):
+            table[route.prefix] = route
     found = list(table.values())
     for feature in router.features.values():
         found = feature.refine(found, version)
@@ -62,6 +66,18 @@ def routes(router: Router, version: int) -> list[Route]:
 def best_route(table: list[Route], address: Address) -> Route | None:
     covering = (route for route in table if address in route.prefix)
     return max(covering, key=lambda route: route.prefix.prefixlen, default=None)
+
+
+def discard_route(prefix: Network, protocol: str, code: str, distance: int, metric: int) -> Route:
+    """The route to Null0 that comes with a summary."""
+    return Route(
+        prefix, protocol, code, distance, metric, (Path(None, NULL, ((None, NULL),)),), age="00:00:00"
+    )
+
+
+def clock(seconds: float) -> str:
+    whole = max(int(seconds), 0)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
 
 
 def attached_routes(router: Router, version: int) -> list[Route]:

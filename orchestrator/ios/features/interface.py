@@ -18,7 +18,6 @@ from orchestrator.ios.command import (
 )
 from orchestrator.ios.edit import Edit
 from orchestrator.ios.names import interface_name, interface_order, is_physical, kind_of, parent_of
-from orchestrator.ios.parser import parse
 from orchestrator.ios.tree import Config, Entry
 from orchestrator.ios.values import Value, mask_length
 
@@ -92,12 +91,6 @@ def require_interface(config: Config, name: str) -> None:
         raise Unsupported(f"A {kind_of(name).name} interface")
     if config.ports is not None and name != NULL and ("interface", name) not in config.entries:
         raise Rejected(f"% Invalid interface: {name} does not exist")
-
-
-def add_ports(config: Config) -> None:
-    for name in config.ports or ():
-        parsed = parse(GLOBAL, f"interface {name}")
-        config.entries.setdefault(parsed.key, Entry(parsed))
 
 
 def highest_address(config: Config) -> IPv4Address | None:

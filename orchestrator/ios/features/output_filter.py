@@ -1,8 +1,6 @@
 """What may follow the bar of a `show` command."""
 
-from orchestrator.ios.command import Command, unsupported
-
-FILTER = "output filter"
+from orchestrator.ios.command import FILTER, Command, unsupported
 
 COMMANDS = [
     Command(FILTER, "<how:include|exclude|begin|count> <pattern:line>", "Filter by line", read_only=True),

@@ -9,8 +9,8 @@ from orchestrator.ios.features.interface import NULL
 from orchestrator.ios.features.static import GATEWAY, StaticRoute, static_routes
 from orchestrator.router.feature import Feature
 from orchestrator.router.features.ospf.forwarding import aliases
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import ZEBRA, Setting
+from orchestrator.router.plan import Want
 from orchestrator.router.rib import Address, Path, Route, attached_routes, best_route, routes
 
 _UNUSABLE = 255
@@ -25,27 +25,15 @@ class Static(Feature):
     _stranded: tuple[StaticRoute, ...] = ()
     _aliases: tuple[tuple[IPv4Address, Address], ...] = ()
 
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         # BGP's next hops may be reached by the default route, and a static route's may not.
         # Zebra has one switch for both, and FRR 10 starts with it on.
         with_bgp = process_of(self.router.config) is not None
         for family in ("ip", "ipv6"):
             line = f"{'' if with_bgp else 'no '}{family} nht resolve-via-default"
             yield Setting(ZEBRA, (), line, undo="", starts=False)
-        wanted = self._usable()
-        doubtful = [route for route in wanted if not route.interface and (with_bgp or route.permanent)]
-        facts = self.router.feature(LiveFacts)
-        lost = set(facts.watch("lost next hops", lambda: self._lost(doubtful)) if doubtful else ())
-        wanted = [route for route in wanted if route.permanent or _key(route) not in lost]
-        dead = [
-            route for route in wanted if route.permanent and (_key(route) in lost or self._is_down(route))
-        ]
-        wanted = [route for route in wanted if route not in dead] if dead else wanted
-        # Staticd shares no load between a next hop and a discard.
-        taken = {(route.prefix, route.distance) for route in wanted}
-        self._stranded = tuple(route for route in dead if (route.prefix, route.distance) not in taken)
+        wanted, stranded = self._sorted_out()
         hidden = aliases(self.router, wanted)
-        self._aliases = tuple((alias, hop) for hop, (alias, _) in hidden.items())
         for hop, (alias, interface) in hidden.items():
             yield self._setting(StaticRoute(IPv4Network(alias), interface, hop, 1, None))
         for route in wanted:
@@ -54,7 +42,28 @@ class Static(Feature):
                 yield self._setting(replace(route, next_hop=found[0], interface=None))
             else:
                 yield self._setting(route)
-        yield from (self._setting(replace(route, interface=NULL)) for route in self._stranded)
+        yield from (self._setting(replace(route, interface=NULL)) for route in stranded)
+
+    def configured(self) -> None:
+        wanted, stranded = self._sorted_out() if self.router.routes_packets else ([], [])
+        self._stranded = tuple(stranded)
+        self._aliases = tuple((alias, hop) for hop, (alias, _) in aliases(self.router, wanted).items())
+
+    def _sorted_out(self) -> tuple[list[StaticRoute], list[StaticRoute]]:
+        """The routes for staticd to resolve, and the permanent ones that lead nowhere."""
+        with_bgp = process_of(self.router.config) is not None
+        wanted = self._usable()
+        doubtful = [route for route in wanted if not route.interface and (with_bgp or route.permanent)]
+        facts = self.router.facts
+        lost = set(facts.watch("lost next hops", lambda: self._lost(doubtful)) if doubtful else ())
+        wanted = [route for route in wanted if route.permanent or _key(route) not in lost]
+        dead = [
+            route for route in wanted if route.permanent and (_key(route) in lost or self._is_down(route))
+        ]
+        wanted = [route for route in wanted if route not in dead] if dead else wanted
+        # Staticd shares no load between a next hop and a discard.
+        taken = {(route.prefix, route.distance) for route in wanted}
+        return wanted, [route for route in dead if (route.prefix, route.distance) not in taken]
 
     def _setting(self, route: StaticRoute) -> Setting:
         words = ["ip" if route.prefix.version == 4 else "ipv6", "route", str(route.prefix)]
@@ -116,7 +125,7 @@ class Static(Feature):
 
     def _lost(self, doubtful: list[StaticRoute]) -> list[str]:
         """The routes whose next hop only the default route covers, and permanent ones with not even that."""
-        table, found = self.router.feature(LiveFacts).table, []
+        table, found = self.router.facts.table, []
         linked = [route.prefix for version in (4, 6) for route in attached_routes(self.router, version)]
         for route in doubtful:
             hop = route.next_hop

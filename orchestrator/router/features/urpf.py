@@ -49,10 +49,9 @@ class ReversePath(TableFeature):
         super().apply()
         self.table.forget(lambda key: key[0] == _COUNTER)
 
-    def follow(self) -> bool:
+    def follow(self) -> None:
         if self._follows_routes:
             self.reload()
-        return False
 
     def clear_counters(self, names: list[str] | None) -> None:
         self.table.clear(lambda key: key[0] == _COUNTER and (names is None or key[1] in names))

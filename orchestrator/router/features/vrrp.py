@@ -13,10 +13,9 @@ from orchestrator.ios.features.vrrp import Group, groups
 from orchestrator.ios.names import short_name
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Feature, Handler
-from orchestrator.router.features.igp.common import on_interface
-from orchestrator.router.features.igp.kernel import Kernel
-from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.frr import RESTART
 from orchestrator.router.kernel.ports import virtual_device
+from orchestrator.router.plan import Device, IpCommand, Want, on_interface
 from orchestrator.router.session import Session
 
 VRRPD = "vrrpd"
@@ -48,17 +47,17 @@ class Vrrp(Feature):
         # The sender and the priority of the last advertisement, by group and virtual address.
         self.masters: dict[tuple[int, IPv4Address], tuple[IPv4Address, int]] = {}
 
-    def settings(self) -> Iterator[Setting]:
-        router, kernel = self.router, self.router.feature(Kernel)
+    def plan(self) -> Iterator[Want]:
+        router = self.router
         for group in (each for each in groups(router.config) if _runs(router, each)):
             device, port = virtual_device(router, group), router.links.device(group.interface.name)
-            kernel.want_device(device, f"link {port} address {_mac(group).hex(':')} type macvlan mode bridge")
-            kernel.want(f"link set {device} addrgenmode none up")
+            yield Device(device, f"link {port} address {_mac(group).hex(':')} type macvlan mode bridge")
+            yield IpCommand(f"link set {device} addrgenmode none up")
             for address in group.addresses:
                 # The metric leaves the subnet's route to the interface itself.
                 words = f"{address}/{_length(group, address)} dev {device}"
-                kernel.want(f"address add {words} metric 4096 noprefixroute", f"address del {words}")
-            line, head = on_interface(router, VRRPD, group.interface.name), f"vrrp {group.number}"
+                yield IpCommand(f"address add {words} metric 4096 noprefixroute", f"address del {words}")
+            line, head = on_interface(router.links, VRRPD, group.interface.name), f"vrrp {group.number}"
             yield line(f"{head} version {group.version}", RESTART)
             yield line(f"{head} priority {group.priority}", slot=f"{head} priority")
             yield line(
@@ -68,7 +67,7 @@ class Vrrp(Feature):
                 yield line(f"no {head} preempt")
             yield from (line(f"{head} ip {address}", RESTART) for address in group.addresses)
 
-    def configured(self, daemons: set[str]) -> None:
+    def configured(self) -> None:
         """Each device answers ARP for its own addresses alone."""
         running = [group for group in groups(self.router.config) if _runs(self.router, group)]
         devices = [self.router.links.device(group.interface.name) for group in running]

@@ -18,7 +18,6 @@ from orchestrator.router.device import Router
 from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.policy.compiler import Rule
 from orchestrator.router.features.policy.lists import content_name
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import permitted
 from orchestrator.router.features.policy.sets import set_lines
 from orchestrator.router.system import safe_name
@@ -236,7 +235,7 @@ class _Neighbor:
         """IOS looks for the map's routes in the routing table, and FRR would look in the BGP table."""
         router, sets = self.lines.router, list[str]()
         if name:
-            facts, chain = router.feature(LiveFacts), clauses(router.config, name)
+            facts, chain = router.facts, clauses(router.config, name)
 
             def read() -> list[str]:
                 return [str(each.sequence) for each in permitted(router.config, chain, facts.table(version))]

@@ -9,12 +9,11 @@ from orchestrator.ios.features.static import static_routes
 from orchestrator.ios.tree import Config, Entry
 from orchestrator.router.features.bgp.lines import Lines
 from orchestrator.router.features.bgp.neighbors import own_addresses
-from orchestrator.router.features.igp.members import source_networks
 from orchestrator.router.features.policy.compiler import BGPD, Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import has_type
 from orchestrator.router.frr import ZEBRA
+from orchestrator.router.members import source_networks
 from orchestrator.router.rib import Network, Route
 
 _IGPS = ("ospf", "rip", "isis")
@@ -55,7 +54,7 @@ def _worst_origin(lines: Lines, prefix: Network) -> str:
         found = {path.get("origin", "").lower() for paths in inside for path in paths if path.get("valid")}
         return [each for each in ("incomplete", "egp") if each in found]
 
-    return next(iter(lines.router.feature(LiveFacts).watch(f"origins in {prefix}", read)), "igp")
+    return next(iter(lines.router.facts.watch(f"origins in {prefix}", read)), "igp")
 
 
 def _add_networks(lines: Lines, family: Entry, version: int) -> None:
@@ -71,7 +70,7 @@ def _add_networks(lines: Lines, family: Entry, version: int) -> None:
 
 def _igp_metrics(lines: Lines, networks: set[Network], version: int) -> dict[str, str]:
     """IOS gives a network the metric of its route as the MED, and FRR does not."""
-    router, facts = lines.router, lines.router.feature(LiveFacts)
+    router, facts = lines.router, lines.router.facts
     networks -= {own.network for own in own_addresses(router)}
     networks -= {route.prefix for route in static_routes(router.config) if route.distance == 1}
 

@@ -15,6 +15,7 @@ from orchestrator.router.features.bgp.neighbors import add_neighbors
 from orchestrator.router.features.bgp.origins import add_origins
 from orchestrator.router.features.policy.compiler import BGPD, Policy
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.plan import Want
 from orchestrator.router.rib import Route
 
 _DEFAULTS = (
@@ -57,7 +58,7 @@ class Bgp(Feature):
         elif self._chosen_id not in held:
             self._chosen_id = highest_address(config)
 
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         if not (process := process_of(self.router.config)):
             return
         lines = Lines(self.router, process)

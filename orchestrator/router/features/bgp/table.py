@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 from typing import TYPE_CHECKING, Any
 
-from orchestrator.ios.features.bgp.blocks import family_of, process_of
-from orchestrator.ios.features.bgp.family import REDISTRIBUTE_INTERNAL
-from orchestrator.ios.tree import Config
+from orchestrator.ios.features.bgp.blocks import process_of
 from orchestrator.router.features.policy.compiler import BGPD
 from orchestrator.router.features.policy.lists import EVERYTHING
+from orchestrator.router.features.policy.redistribution import INTERNAL_BGP
 from orchestrator.router.rib import Address, Network, Route, address_of, network_of
 
 if TYPE_CHECKING:
     from orchestrator.router.device import Router
 
-_INTERNAL = "type internal"
 _ORIGINS = {"IGP": "i", "EGP": "e", "incomplete": "?"}
 _FLAGS = ("valid", "bestpath", "multipath", "suppressed", "damped", "history", "stale")
 
@@ -84,23 +81,12 @@ def refine(router: Router, routes: list[Route], version: int) -> list[Route]:
         return replace(
             route,
             known_via=f"bgp {process.args['as']}",
-            kind=_INTERNAL if internal else "type external" if path.peer else "type locally generated",
+            kind=INTERNAL_BGP if internal else "type external" if path.peer else "type locally generated",
             tag=hops[0] if hops and version == 4 else 0,
             details=(f"AS Hops {len(hops)}",),
         )
 
     return list(map(described, routes))
-
-
-def redistributed(config: Config) -> tuple[str, Callable[[Route], bool]]:
-    """Which routes an IGP may take from BGP, as the arguments of `Policy.match_routes`."""
-    process = process_of(config)
-    inside = [each for each in (4, 6) if process and family_of(process, each).has(REDISTRIBUTE_INTERNAL)]
-
-    def test(route: Route) -> bool:
-        return route.protocol == "bgp" and (route.kind != _INTERNAL or route.prefix.version in inside)
-
-    return f"bgp {inside}", test
 
 
 def fingerprint(router: Router) -> object:

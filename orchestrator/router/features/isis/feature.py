@@ -9,8 +9,6 @@ from orchestrator.ios.features.interface import Interface
 from orchestrator.ios.features.keychain import keys_of
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.feature import Feature
-from orchestrator.router.features.igp.common import on_interface, stand_in, under
-from orchestrator.router.features.igp.members import isis_members
 from orchestrator.router.features.isis.database import ISISD, adjacencies, lsps
 from orchestrator.router.features.isis.levels import (
     CODES,
@@ -25,6 +23,8 @@ from orchestrator.router.features.isis.routes import level_routes
 from orchestrator.router.features.policy.compiler import Policy
 from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.members import isis_members
+from orchestrator.router.plan import Want, on_interface, stand_in, under
 from orchestrator.router.rib import Route
 
 _TAG = "1"
@@ -49,12 +49,13 @@ def link_value(interface: Interface, name: str, level: int) -> int:
 
 
 class Isis(Feature):
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         config = self.router.config
         process = config.one(ios.ROUTER)
         if process is None or not process.has(ios.NET):
             return
-        policy, lines = Policy(self.router, ISISD), list(self._process(process))
+        policy = Policy(self.router, ISISD)
+        lines: list[Want] = [*self._process(process)]
         for version in (4, 6):
             members = isis_members(config, version)
             speaking = (each for each in members if not is_silent(process, each))
@@ -98,7 +99,7 @@ class Isis(Feature):
         return f"clear {stand_in(old.args['secret'])}" if old else None
 
     def _link(self, process: Entry, interface: Interface, version: int) -> Iterator[Setting]:
-        line, entry = on_interface(self.router, ISISD, interface.name), interface.entry
+        line, entry = on_interface(self.router.links, ISISD, interface.name), interface.entry
         levels = levels_of(process, interface)
         yield line(f"{'ip' if version == 4 else 'ipv6'} router isis {_TAG}", RESTART)
         yield line(f"isis circuit-type {TYPES[frozenset(levels)]}", RESTART)
@@ -149,7 +150,7 @@ def _kept_if_map(setting: Setting) -> Setting:
     )
 
 
-def _advertised(advertised: Advertised) -> Iterator[Setting]:
+def _advertised(advertised: Advertised) -> Iterator[Want]:
     policy, family = advertised.policy, f"ipv{advertised.version}"
     levels = levels_of(advertised.process)
     for level in sorted(levels):
@@ -158,6 +159,7 @@ def _advertised(advertised: Advertised) -> Iterator[Setting]:
             # Isisd does not look again when a list changes.
             live = content_name([each.line for each in policy.settings if each.undo is None])
             yield _line(f"{head} route-map {name}", f"no {head}", basis=live)
+    yield from advertised.copies
     if 2 in levels and advertised.block.has(ios.DEFAULT_ROUTE):
         head = f"default-information originate {family} level-2"
         yield _line(f"{head} always", f"no {head}")

@@ -16,17 +16,20 @@ from orchestrator.ios.features.ospf.area import prefix_of
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.common import discard_route
-from orchestrator.router.features.igp.kernel import Kernel
-from orchestrator.router.features.igp.members import isis_members, networks_of
-from orchestrator.router.features.igp.redistribution import Redistribution, match_exactly, match_rules, within
 from orchestrator.router.features.isis.database import STRIKE, lsps
 from orchestrator.router.features.isis.routes import Way, level_routes, path_by, struck
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.lists import FAMILY
-from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.features.policy.redistribution import (
+    Redistribution,
+    match_exactly,
+    match_rules,
+    within,
+)
 from orchestrator.router.frr import ZEBRA, Setting
-from orchestrator.router.rib import Network, Route
+from orchestrator.router.members import isis_members, networks_of
+from orchestrator.router.plan import Want
+from orchestrator.router.rib import Network, Route, discard_route
 
 DISTANCE = 115
 CODES = {(4, 1): "i L1", (4, 2): "i L2", (6, 1): "I1", (6, 2): "I2"}
@@ -71,17 +74,13 @@ def _as_fact(prefix: Network, level: int, way: Way) -> str:
     return json.dumps([str(prefix), level, way[0], [(str(path.next_hop), path.interface) for path in way[1]]])
 
 
-def _copy_to_kernel(router: Router, fact: str) -> Route:
-    """A route with no path is only read."""
+def _from_fact(fact: str) -> Route:
     text, level, metric, hops = json.loads(fact)
     prefix, paths = ip_network(text), tuple(path_by(ip_address(hop), name) for hop, name in hops)
-    route = Route(prefix, "isis", CODES[prefix.version, level], DISTANCE, metric, paths, "00:00:00")
-    if paths:
-        router.feature(Kernel).want_route(route)
-    return route
+    return Route(prefix, "isis", CODES[prefix.version, level], DISTANCE, metric, paths, "00:00:00")
 
 
-def table_filter(router: Router, version: int) -> Iterator[Setting]:
+def table_filter(router: Router, version: int) -> Iterator[Want]:
     """Keeps isisd's routes to struck subnets out of the table, and puts the right ones in the kernel."""
 
     def read() -> list[str]:
@@ -94,9 +93,11 @@ def table_filter(router: Router, version: int) -> Iterator[Setting]:
             facts |= {prefix: _as_fact(prefix, level, ways[prefix]) for prefix in facts if prefix in ways}
         return sorted(facts.values())
 
-    if facts := router.feature(LiveFacts).watch(f"struck {version}", read):
+    if facts := router.facts.watch(f"struck {version}", read):
         policy, head = Policy(router, ZEBRA), f"{FAMILY[version]} protocol isis"
-        match = match_exactly(policy, [_copy_to_kernel(router, fact).prefix for fact in facts], version)
+        routes = list(map(_from_fact, facts))
+        yield from (route for route in routes if route.paths)
+        match = match_exactly(policy, [route.prefix for route in routes], version)
         name = policy.define([Rule(False, (match,)), Rule()])
         yield from policy.settings
         yield Setting(ZEBRA, (), f"{head} route-map {name}", f"no {head}", slot=head)
@@ -106,6 +107,8 @@ class Advertised:
     def __init__(self, policy: Policy, process: Entry, version: int) -> None:
         self.policy, self.router, self.process, self.version = policy, policy.router, process, version
         self.block = process if version == 4 else process.one(ios.FAMILY) or Block()
+        # What must be in the kernel for isisd to redistribute; `rules` adds the summaries.
+        self.copies: list[Route] = []
         self.lifted = self._lift() if levels_of(process) == {1, 2} else {}
 
     def rules(self, level: int) -> dict[str, list[Rule]]:
@@ -189,8 +192,9 @@ class Advertised:
                 if prefix in wanted and prefix.version == self.version and prefix.prefixlen
             ]
 
-        facts = self.router.feature(LiveFacts).watch(f"level 1 {self.version}", read)
-        routes = [_copy_to_kernel(self.router, fact) for fact in facts]
+        facts = self.router.facts.watch(f"level 1 {self.version}", read)
+        routes = list(map(_from_fact, facts))
+        self.copies += [route for route in routes if route.paths]
         return {route.prefix: route.metric for route in routes}
 
     def _summary_lines(self, level: int) -> list[Entry]:
@@ -202,7 +206,7 @@ class Advertised:
         self, level: int, known: dict[Network, int], sources: set[str]
     ) -> Iterator[tuple[Network, int]]:
         """Those that cover some route, each with the least of their metrics."""
-        facts = self.router.feature(LiveFacts)
+        facts = self.router.facts
 
         def read() -> list[str]:
             return [str(route.prefix) for route in facts.table(4) if route.protocol in sources]
@@ -214,7 +218,5 @@ class Advertised:
                 n for key, n in parts.items() if any(rule.covers(key) for rule in within(summary))
             ]:
                 metric = entry.args.get("metric", min(metrics))
-                self.router.feature(Kernel).want_route(
-                    discard_route(summary, "isis", "i su", DISTANCE, metric)
-                )
+                self.copies.append(discard_route(summary, "isis", "i su", DISTANCE, metric))
                 yield summary, metric

@@ -11,10 +11,10 @@ from orchestrator.ios.names import short_name
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.igp.members import isis_members
 from orchestrator.router.features.isis.database import ISISD, adjacencies, lsps
 from orchestrator.router.features.isis.feature import TYPES, is_point_to_point, link_value
 from orchestrator.router.features.isis.levels import levels_of, metric_of
+from orchestrator.router.members import isis_members
 from orchestrator.router.session import Session
 
 _VERTEX = re.compile(r"(\S+) +(?:TE-)?IS +(\d+) +(\S+) +(\S+)")

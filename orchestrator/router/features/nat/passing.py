@@ -27,9 +27,8 @@ class Passing(TableFeature):
         lines.append(f"{FAMILY[4]} fib daddr . mark oifname != {devices(router, outside)} notrack")
         rules.hook("prerouting", Stage.TRACKING, lines)
 
-    def follow(self) -> bool:
+    def follow(self) -> None:
         self.reload()
-        return False
 
     def _undecided(self, outside: list[str]) -> list[str]:
         """Destinations with equal paths on both sides, of which nftables would see only one."""

@@ -14,6 +14,7 @@ from orchestrator.router.frr import Setting
 from orchestrator.router.kernel.detours import Detour, Detours
 from orchestrator.router.kernel.ruleset import Ruleset
 from orchestrator.router.kernel.table import TableFeature
+from orchestrator.router.plan import Want
 from orchestrator.router.traffic.kernel import forget_connections
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Translation(TableFeature):
             with self.router.system.entered():
                 forget_connections()
 
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         for entry in self.router.config.all(ios.OUTSIDE_STATIC):
             if "add-route" in entry.args:
                 yield Setting("staticd", (), f"ip route {entry.args['local']}/32 {entry.args['global']} 1")

@@ -9,7 +9,6 @@ from orchestrator.ios.features.policy.prefix_list import permits, prefix_rules
 from orchestrator.ios.features.policy.route_map import Clause, clauses
 from orchestrator.ios.tree import Config
 from orchestrator.router.device import Router
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import has_type, route_types, table_test
 from orchestrator.router.rib import Address, Route
 
@@ -18,7 +17,7 @@ _IN_TABLE = (ios.MATCH_INTERFACE, ios.MATCH_METRIC, ios.MATCH_TAG, ios.MATCH_PRO
 
 def satisfied_clause(router: Router, name: str, version: int) -> Clause | None:
     """The first clause that permits some route."""
-    facts, chain = router.feature(LiveFacts), clauses(router.config, name)
+    facts, chain = router.facts, clauses(router.config, name)
 
     def read() -> list[str]:
         # The default route that OSPF learns from others must not keep its own alive.

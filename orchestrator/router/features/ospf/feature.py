@@ -7,12 +7,12 @@ from orchestrator.router.feature import Feature
 from orchestrator.router.features.ospf.links import router_id
 from orchestrator.router.features.ospf.settings import settings
 from orchestrator.router.features.ospf.table import OSPFD, with_types
-from orchestrator.router.frr import Setting
+from orchestrator.router.plan import Want
 from orchestrator.router.rib import Route
 
 
 class Ospf(Feature):
-    def settings(self) -> Iterable[Setting]:
+    def plan(self) -> Iterable[Want]:
         process = self.router.config.one(ROUTER)
         if process and not process.has(SHUTDOWN) and (chosen := router_id(self.router.config, process)):
             return settings(self.router, process, chosen)

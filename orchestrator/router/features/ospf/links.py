@@ -10,8 +10,8 @@ from orchestrator.ios.features.ospf import area as ios_area
 from orchestrator.ios.features.ospf import interface as ios
 from orchestrator.ios.features.ospf.process import REFERENCE, ROUTER, ROUTER_ID
 from orchestrator.ios.tree import Block, Config
-from orchestrator.router.features.igp.common import stand_in
-from orchestrator.router.features.igp.members import ospf_members
+from orchestrator.router.members import ospf_members
+from orchestrator.router.plan import stand_in
 
 LOOPBACK = "loopback"
 _SLOW_TYPES = ("non-broadcast", "point-to-multipoint")

@@ -12,7 +12,6 @@ from orchestrator.ios.features.ospf.process import DEFAULT_ROUTE, REDISTRIBUTE
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.features.ospf.links import Link
 from orchestrator.router.features.ospf.shared import Process
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
 
 UNREACHABLE = 0xFFFFFF
@@ -71,7 +70,7 @@ def forwarding_addresses(process: Process) -> str:
             and each.get("area", "").split(" ")[0] in areas
         ]
 
-    return repr(router.feature(LiveFacts).watch("NSSA interfaces", read))
+    return repr(router.facts.watch("NSSA interfaces", read))
 
 
 def default_of_asbr(block: Block, members: list[Link]) -> Entry | None:

@@ -8,8 +8,6 @@ from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.common import discard_route, on_interface, under
-from orchestrator.router.features.igp.kernel import Kernel, twin_of
 from orchestrator.router.features.ospf import nssa
 from orchestrator.router.features.ospf.links import (
     LOOPBACK,
@@ -22,15 +20,16 @@ from orchestrator.router.features.ospf.links import (
 )
 from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults
 from orchestrator.router.features.ospf.table import OSPFD, candidates
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.plan import Twin, Want, on_interface, twin_of, under
+from orchestrator.router.rib import discard_route
 
 DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE)
 _SUMMARY_DISTANCE = 254
 _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-interval")
 
 
-def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[Setting]:
+def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[Want]:
     process, members = Process(router, DIALECT, block), links(router.config)
     exits = nssa.forwarding_addresses(process)
     lines = [
@@ -47,7 +46,7 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[S
     ]
     yield from process.policy.settings
     yield from lines
-    twins = [twin_of(router, link.name) for link in members if _has_twin(link)]
+    twins = [twin_of(router.links, link.name) for link in members if _has_twin(link)]
     yield from process.table_filter(twins, lambda: candidates(router))
 
 
@@ -75,15 +74,15 @@ def _least_cost(process: Process, entry: Entry) -> int | None:
         costs = {each["cost"] for key, each in inside if IPv4Network(key).subnet_of(covered)}
         return [str(min(costs))] if len(costs) > 1 else []
 
-    return next(map(int, router.feature(LiveFacts).watch(entry.text, read)), None)
+    return next(map(int, router.facts.watch(entry.text, read)), None)
 
 
-def _link(process: Process, link: Link) -> Iterator[Setting]:
+def _link(process: Process, link: Link) -> Iterator[Want]:
     router = process.router
     if link.interface.kind == "Loopback":
         yield from _loopback(router, link)
         return
-    line = on_interface(router, OSPFD, link.name)
+    line = on_interface(router.links, OSPFD, link.name)
     yield line(f"ip ospf network {link.network}", slot="network")
     dead = f"minimal hello-multiplier {link.multiplier}" if link.multiplier else link.dead
     values = {
@@ -109,12 +108,13 @@ def _has_twin(link: Link) -> bool:
     return link.network == LOOPBACK and any(each.network.num_addresses > 1 for each in link.addresses)
 
 
-def _loopback(router: Router, link: Link) -> Iterator[Setting]:
+def _loopback(router: Router, link: Link) -> Iterator[Want]:
     if not router.links.is_up(link.name):
         return
     device = router.links.device(link.name)
     if _has_twin(link):
-        device = router.feature(Kernel).want_twin(link.name, [each.ip for each in link.addresses])
+        device = twin_of(router.links, link.name)
+        yield Twin(device, tuple(each.ip for each in link.addresses))
     line = under(OSPFD, f"interface {device}")
     # With nobody to elect, there is no need to wait.
     yield line("ip ospf priority 0")
@@ -161,7 +161,7 @@ def _virtual_link(process: Process, entry: Entry) -> Iterator[Setting]:
     yield from _authentication(line, head, keyed("simple" if kind is True else kind, secret, keys))
 
 
-def _summaries(process: Process) -> Iterator[Setting]:
+def _summaries(process: Process) -> Iterator[Want]:
     block, router = process.block, process.router
     entries = block.all(ios.SUMMARY)
     if not entries:
@@ -183,7 +183,5 @@ def _summaries(process: Process) -> Iterator[Setting]:
             if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))
         ]
 
-    for prefix in router.feature(LiveFacts).watch("OSPF summaries", originated):
-        router.feature(Kernel).want_route(
-            discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric)
-        )
+    for prefix in router.facts.watch("OSPF summaries", originated):
+        yield discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric)

@@ -12,18 +12,18 @@ from orchestrator.ios.features.policy.clauses import SET_METRIC, SET_METRIC_TYPE
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.common import under
-from orchestrator.router.features.igp.redistribution import (
+from orchestrator.router.features.ospf.condition import satisfied_clause
+from orchestrator.router.features.policy.compiler import Policy, Rule
+from orchestrator.router.features.policy.lists import EVERYTHING
+from orchestrator.router.features.policy.redistribution import (
     Defaults,
     Redistribution,
     filter_rules,
     source_of,
     then,
 )
-from orchestrator.router.features.ospf.condition import satisfied_clause
-from orchestrator.router.features.policy.compiler import Policy, Rule
-from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
+from orchestrator.router.plan import under
 from orchestrator.router.rib import Route
 
 

@@ -11,10 +11,10 @@ from orchestrator.ios.names import short_name
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.igp.common import clock
 from orchestrator.router.features.ospf import state
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, authentication, links, router_id
 from orchestrator.router.features.ospf.state import Neighbour
+from orchestrator.router.rib import clock
 from orchestrator.router.session import Session
 
 

@@ -11,12 +11,12 @@ from orchestrator.ios.features.ospf import show as ios
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.igp.redistribution import source_of
 from orchestrator.router.features.ospf import nssa, state
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, area_authentication, links, router_id
 from orchestrator.router.features.ospf.settings import DIALECT
 from orchestrator.router.features.ospf.shared import Dialect
 from orchestrator.router.features.ospf.table import OSPFD
+from orchestrator.router.features.policy.redistribution import source_of
 from orchestrator.router.session import Session
 
 _AUTHENTICATION = {"null": "no", "simple": "simple password", "message-digest": "message digest"}

@@ -7,8 +7,8 @@ from orchestrator.ios.features.interface import NULL
 from orchestrator.ios.features.ospf.area import NSSA
 from orchestrator.ios.features.ospf.process import DEFAULT_DISTANCE, ROUTER
 from orchestrator.router.device import Router
-from orchestrator.router.features.igp.members import ospf_members
 from orchestrator.router.features.ospf import nssa
+from orchestrator.router.members import ospf_members
 from orchestrator.router.rib import Path, Route, address_of, network_of
 
 OSPFD = "ospfd"

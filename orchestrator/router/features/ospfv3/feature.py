@@ -11,13 +11,12 @@ from orchestrator.ios.features.system import IPV6_ROUTING
 from orchestrator.ios.tree import Block, Config, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Feature
-from orchestrator.router.features.igp.common import stand_in, under
-from orchestrator.router.features.igp.kernel import Kernel, twin_of
-from orchestrator.router.features.igp.members import ospf6_members
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, link_of, router_id
 from orchestrator.router.features.ospf.shared import Dialect, Process
 from orchestrator.router.features.ospf.table import KINDS
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.members import ospf6_members
+from orchestrator.router.plan import Twin, Want, stand_in, twin_of, under
 from orchestrator.router.rib import Route
 
 OSPF6D = "ospf6d"
@@ -30,11 +29,11 @@ def links(config: Config, process: Block) -> list[Link]:
 
 
 def device_of(router: Router, link: Link) -> str:
-    return twin_of(router, link.name) if link.network == LOOPBACK else router.links.device(link.name)
+    return twin_of(router.links, link.name) if link.network == LOOPBACK else router.links.device(link.name)
 
 
 class Ospfv3(Feature):
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         config = self.router.config
         block = ios.process_block(config)
         if block is None or block.has(SHUTDOWN) or not config.has(IPV6_ROUTING):
@@ -65,14 +64,12 @@ class Ospfv3(Feature):
             options = " no-advertise" if "not-advertise" in entry.args else tag
             yield process.line(f"summary-address {entry.args['prefix']}{options}", RESTART)
 
-    def _link(self, block: Entry, link: Link) -> Iterator[Setting]:
+    def _link(self, block: Entry, link: Link) -> Iterator[Want]:
         device, links = device_of(self.router, link), self.router.links
         if link.network == LOOPBACK:
             if not links.is_up(link.name):
                 return
-            self.router.feature(Kernel).want_twin(
-                link.name, [each.ip for each in links.addresses6(link.interface)]
-            )
+            yield Twin(device, tuple(each.ip for each in links.addresses6(link.interface)))
         line, looped = under(OSPF6D, f"interface {device}"), link.interface.kind == "Loopback"
         values = {
             "network": "broadcast" if looped else link.network,

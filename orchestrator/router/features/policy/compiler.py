@@ -11,7 +11,6 @@ from orchestrator.ios.features.policy.route_map import Clause, clauses
 from orchestrator.ios.tree import Entry
 from orchestrator.router.features.policy.acls import source_rules
 from orchestrator.router.features.policy.lists import FAMILY, Lists, action, content_name
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.features.policy.matches import IN_TABLE, has_type, route_types, table_test
 from orchestrator.router.features.policy.sets import set_lines
 from orchestrator.router.limits import MOST_POLICY_LINES, require_within
@@ -81,7 +80,7 @@ class Policy(Lists):
 
     def match_routes(self, key: str, test: Callable[[Route], bool], version: int = 4) -> str:
         """Matches the prefixes whose route in the routing table passes a test. `key` says which test."""
-        facts = self.router.feature(LiveFacts)
+        facts = self.router.facts
         table = self.candidates or (lambda: facts.table(version))
         key = f"candidates {key}" if self.candidates else key
         name = self.live_list(key, lambda: [str(route.prefix) for route in table() if test(route)], version)
@@ -196,4 +195,4 @@ class Policy(Lists):
             found = table.get("routes", {}).items()
             return [prefix for prefix, paths in found if any(path.get("bestpath") for path in paths)]
 
-        return self.router.feature(LiveFacts).watch(f"{name} {version}", read)
+        return self.router.facts.watch(f"{name} {version}", read)

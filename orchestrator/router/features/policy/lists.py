@@ -10,7 +10,6 @@ from orchestrator.ios.features.policy.values import GSHUT, INTERNET, community_t
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.policy.acls import address_rules, source_rules
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.frr import Setting
 from orchestrator.router.limits import MOST_POLICY_LINES, require_within
 
@@ -90,7 +89,7 @@ class Lists:
 
     def live_list(self, key: str, read: Callable[[], list[str]], version: int) -> str:
         """A prefix list that follows what `read` returns. `key` says what that is."""
-        facts = self.router.feature(LiveFacts)
+        facts = self.router.facts
         name = content_name((key, version))
         head = f"{FAMILY[version]} prefix-list {name}"
         # FRR drops a list with its last entry.

@@ -11,13 +11,13 @@ from orchestrator.ios.features.keychain import keys_of
 from orchestrator.ios.features.policy.prefix_list import PrefixRule, prefix_rules
 from orchestrator.ios.tree import Entry
 from orchestrator.router.feature import Feature
-from orchestrator.router.features.igp.common import on_interface, stand_in, under
-from orchestrator.router.features.igp.members import rip_members
-from orchestrator.router.features.igp.redistribution import Defaults, Redistribution, source_of
 from orchestrator.router.features.policy.compiler import Policy
+from orchestrator.router.features.policy.redistribution import Defaults, Redistribution, source_of
 from orchestrator.router.features.rip.summaries import Summaries, sent_versions
 from orchestrator.router.features.rip.table import INFINITY, RIPD, held
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.members import rip_members
+from orchestrator.router.plan import Want, on_interface, stand_in, under
 from orchestrator.router.rib import Route
 
 _SHORTEST_TIMER = 5
@@ -35,7 +35,7 @@ def taken_versions(process: Entry, interface: Interface) -> list[int]:
 
 
 class Rip(Feature):
-    def settings(self) -> Iterator[Setting]:
+    def plan(self) -> Iterator[Want]:
         process = self.router.config.one(ios.ROUTER)
         if process is None:
             return
@@ -103,7 +103,7 @@ class Rip(Feature):
             )
 
     def _interface(self, process: Entry, interface: Interface) -> Iterator[Setting]:
-        line, entry = on_interface(self.router, RIPD, interface.name), interface.entry
+        line, entry = on_interface(self.router.links, RIPD, interface.name), interface.entry
         for way, versions in (("send", sent_versions), ("receive", taken_versions)):
             yield line(f"ip rip {way} version {' '.join(map(str, versions(process, interface)))}", slot=way)
         if entry.denies(ios.SPLIT_HORIZON):

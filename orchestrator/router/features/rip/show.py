@@ -9,9 +9,9 @@ from orchestrator.ios.features.interface import interfaces
 from orchestrator.ios.values import classful
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.igp.common import clock
 from orchestrator.router.features.rip.feature import timers
 from orchestrator.router.features.rip.table import INFINITY, Held, held
+from orchestrator.router.rib import clock
 from orchestrator.router.session import Session
 
 

@@ -15,13 +15,12 @@ from orchestrator.ios.features.ospf.area import prefix_of
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Entry
 from orchestrator.ios.values import classful
-from orchestrator.router.features.igp.common import under
-from orchestrator.router.features.igp.redistribution import subnet_rules, within
 from orchestrator.router.features.policy.compiler import Policy
 from orchestrator.router.features.policy.lists import content_name
-from orchestrator.router.features.policy.live import LiveFacts
+from orchestrator.router.features.policy.redistribution import subnet_rules, within
 from orchestrator.router.features.rip.table import INFINITY, RIPD, Held, displaced, held
 from orchestrator.router.frr import Setting
+from orchestrator.router.plan import under
 
 
 def sent_versions(process: Entry, interface: Interface) -> list[int]:
@@ -37,10 +36,10 @@ class Summaries:
         self._sent: dict[str, dict[IPv4Network, int]] = {each.name: {} for each in speaking}
         self._own: list[IPv4Network] = []
         router = policy.router
-        lost = router.feature(LiveFacts).watch("RIP displaced", lambda: list(map(str, displaced(router))))
+        lost = router.facts.watch("RIP displaced", lambda: list(map(str, displaced(router))))
         self._displaced = list(map(IPv4Network, lost))
         if any(self._is_automatic(each) or _manual(each) for each in speaking):
-            facts = policy.router.feature(LiveFacts).watch("RIP summaries", self._read)
+            facts = policy.router.facts.watch("RIP summaries", self._read)
             for name, prefix, metric, exists in map(json.loads, facts):
                 self._sent[name][IPv4Network(prefix)] = metric
                 self._own += [] if exists else [IPv4Network(prefix)]

@@ -6,7 +6,6 @@ from ipaddress import IPv4Address, IPv4Network
 from typing import cast
 
 from orchestrator.router.device import Router
-from orchestrator.router.features.policy.live import LiveFacts
 from orchestrator.router.rib import address_of, network_of
 
 RIPD = "ripd"
@@ -28,7 +27,7 @@ class Held:
 def displaced(router: Router) -> list[IPv4Network]:
     """What ripd has learned and a better source keeps out of the table. IOS advertises none of it."""
     learned = {route.prefix for route in held(router) if route.origin == "n" and route.metric < INFINITY}
-    table = router.feature(LiveFacts).table(4) if learned else []
+    table = router.facts.table(4) if learned else []
     return sorted(learned & {route.prefix for route in table if route.protocol != "rip"})
 
 

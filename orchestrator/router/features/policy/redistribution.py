@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 from ipaddress import ip_network
 
 from orchestrator.ios.features import isis, ospfv3
+from orchestrator.ios.features.bgp.blocks import family_of, process_of
+from orchestrator.ios.features.bgp.family import REDISTRIBUTE_INTERNAL
 from orchestrator.ios.features.ospf import process as ospf
 from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Config, Entry
-from orchestrator.router.features.bgp.table import redistributed
-from orchestrator.router.features.igp.members import source_networks
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.matches import has_type
-from orchestrator.router.rib import Network
+from orchestrator.router.members import source_networks
+from orchestrator.router.rib import Network, Route
 
+# The `kind` of a route from internal BGP.
+INTERNAL_BGP = "type internal"
 # What a route gets unless its route map says otherwise, by the name that `set` has for it.
 Defaults = dict[str, object]
 _FRR_SOURCES6 = {"ospf": "ospf6", "rip": "ripng"}
@@ -94,7 +97,7 @@ class Redistribution:
             match = policy.match_routes(repr(types), lambda route: has_type(route, types), self.version)
             return then(policy, [Rule(matches=(match,))], rules)
         if source_of(entry) == "bgp":
-            match = policy.match_routes(*redistributed(policy.router.config), self.version)
+            match = policy.match_routes(*_from_bgp(policy.router.config), self.version)
             return then(policy, [Rule(matches=(match,))], rules)
         return rules
 
@@ -123,6 +126,17 @@ class Redistribution:
         if self.classful and "subnets" not in entry.args:
             rules = [Rule(False, (match_rules(policy, subnet_rules()),)), *rules]
         return rules
+
+
+def _from_bgp(config: Config) -> tuple[str, Callable[[Route], bool]]:
+    """Which routes an IGP may take from BGP, as the arguments of `Policy.match_routes`."""
+    process = process_of(config)
+    inside = [each for each in (4, 6) if process and family_of(process, each).has(REDISTRIBUTE_INTERNAL)]
+
+    def test(route: Route) -> bool:
+        return route.protocol == "bgp" and (route.kind != INTERNAL_BGP or route.prefix.version in inside)
+
+    return f"bgp {inside}", test
 
 
 def _with(rule: Rule, defaults: Defaults) -> Rule:

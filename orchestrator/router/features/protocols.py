@@ -12,14 +12,14 @@ from orchestrator.ios.features.ospf.area import area_text
 from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.igp.members import isis_members, rip_members
-from orchestrator.router.features.igp.redistribution import source_of
 from orchestrator.router.features.ospf.links import links, router_id
 from orchestrator.router.features.ospf.settings import DIALECT
 from orchestrator.router.features.ospf.show_process import area_count, areas_of, role_lines
 from orchestrator.router.features.ospfv3.feature import links as links6
+from orchestrator.router.features.policy.redistribution import source_of
 from orchestrator.router.features.rip.feature import taken_versions, timers
 from orchestrator.router.features.rip.summaries import sent_versions
+from orchestrator.router.members import isis_members, rip_members
 from orchestrator.router.rib import routes
 from orchestrator.router.session import Session
 

@@ -1,0 +1,38 @@
+"""Facts that one daemon knows and another's plan needs, such as which OSPF routes are external."""
+
+from collections.abc import Callable
+
+from orchestrator.router.rib import Route
+
+
+class Facts:
+    """All that a plan reads besides the config and the links. When one changes, the router plans again."""
+
+    def __init__(self, read_table: Callable[[int], list[Route]]) -> None:
+        self._read_table = read_table
+        self._readers: dict[str, Callable[[], list[str]]] = {}
+        self._tables: dict[int, list[Route]] = {}
+        self._numbers: dict[str, int] = {}
+        self.values: dict[str, list[str]] = {}
+
+    def forget(self) -> None:
+        self._readers, self.values, self._tables = {}, {}, {}
+
+    def watch(self, key: str, read: Callable[[], list[str]]) -> list[str]:
+        """For use in `Feature.plan`."""
+        if key not in self._readers:
+            self._readers[key], self.values[key] = read, read()
+        return self.values[key]
+
+    def table(self, version: int) -> list[Route]:
+        if version not in self._tables:
+            self._tables[version] = self._read_table(version)
+        return self._tables[version]
+
+    def number(self, prefix: str) -> int:
+        """A sequence number that a prefix keeps, so that a list can change without being rewritten."""
+        return self._numbers.setdefault(prefix, len(self._numbers) + 1)
+
+    def have_changed(self) -> bool:
+        self._tables = {}
+        return any(read() != self.values[key] for key, read in self._readers.items())

@@ -1,1 +1,0 @@
-"""What OSPF, RIP and IS-IS share."""
