@@ -263,6 +263,9 @@ RANGE = Command(
 DESCRIPTION = Command(IFACE, "description ^ <text:line>", "Describe the interface", "inert", rank=10)
 MTU = Command(IFACE, "mtu ^ <bytes:64-9216>", "Set the largest frame payload", rank=20)
 BANDWIDTH = Command(IFACE, "bandwidth ^ <kbps:1-10000000>", "Set the rate for metrics and QoS", rank=30)
+LOAD_INTERVAL = Command(
+    IFACE, "load-interval ^ <seconds:30-600>", "Set the time over which rates are shown", "inert", rank=400
+)
 DOT1Q = Command(
     IFACE,
     "encapsulation dot1Q ^ <vlan:1-4094> [native | ~second-dot1q]",
@@ -327,6 +330,7 @@ COMMANDS = [
     DESCRIPTION,
     MTU,
     BANDWIDTH,
+    LOAD_INTERVAL,
     DOT1Q,
     SECONDARY,
     ADDRESS,

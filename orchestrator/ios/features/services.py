@@ -170,7 +170,6 @@ COMMANDS = [
         IFACE,
         [
             "delay ^ <tens:1-16777215>",
-            "load-interval ^ <seconds:30-600>",
             "carrier-delay ^ <rest:line>",
             "duplex ^ <duplex:auto|full|half>",
             "(half-duplex | full-duplex)",

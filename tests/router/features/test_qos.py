@@ -5,6 +5,7 @@ import re
 import pytest
 
 from orchestrator.evaluation.testcases import run_testcases
+from orchestrator.router.features.qos.rates import Rates
 from tests.labs import boot, configure, make_task, pings, show
 from tests.router.features.edge import H1_B, H2, H2_V6, blocked, holds, out, parsed
 
@@ -174,9 +175,25 @@ def test_the_control_plane_is_policed_and_transit_is_not(site):
     )
     assert pings(site, "H1", H2)
     assert not pings(site, "H1", "10.1.1.1 repeat 2")
-    assert "conformed 2 packets, 200 bytes" in show(site, "R1", "show policy-map control-plane")
+    assert "conformed 2 packets, 228 bytes" in show(site, "R1", "show policy-map control-plane")
     show(site, "R1", "clear counters")
     assert "conformed 0 packets" in show(site, "R1", "show policy-map control-plane")
+
+
+def test_a_class_shows_its_frames_and_their_rates(site):
+    attach(site, "policy-map P\n class class-default\n  police 8000 conform-action drop exceed-action drop")
+    configure(site, "R1", "interface Gi0/1\n load-interval 30")
+    show(site, "R1", "clear counters")
+    assert not pings(site, "H1", f"{H2} repeat 6 size 1486")
+    report = show(site, "R1", "show policy-map interface Gi0/1")
+    assert "6 packets, 9000 bytes\n      30 second offered rate 2000 bps, drop rate 2000 bps" in report
+
+
+def test_a_rate_falls_to_nothing_an_interval_after_the_traffic():
+    rates = Rates()
+    readings = [(0, 0), (10, 30_000), (20, 60_000), (45, 60_000), (55, 60_000)]
+    found = [rates.bps(("class",), count, now, 30) for now, count in readings]
+    assert found == [0, 8000, 16000, 6857, 0]
 
 
 def test_a_policy_that_no_longer_fits_is_suspended(site):

@@ -10,6 +10,7 @@ from orchestrator.ios.names import kind_of, parent_of
 from orchestrator.router.features.qos.actions import Compiler, spare_routing
 from orchestrator.router.features.qos.queueing import Layout, Queueing
 from orchestrator.router.features.qos.queues import Tree
+from orchestrator.router.features.qos.rates import Rates
 from orchestrator.router.kernel.marks import Stage
 from orchestrator.router.kernel.ports import devices
 from orchestrator.router.kernel.ruleset import Key, Ruleset
@@ -29,6 +30,7 @@ class Policies(TableFeature):
     def __init__(self, router: Router) -> None:
         super().__init__(router)
         self.trees: dict[str, Tree] = {}
+        self.rates = Rates()
         self._queued: set[str] = set()
         self._queueing = Queueing(router.system)
 

@@ -1,10 +1,11 @@
 """The `show` commands on class maps and policy maps."""
 
+import time
 from collections.abc import Iterable, Iterator
 
 from orchestrator.ios.command import Args, Command
 from orchestrator.ios.features.acl.words import VALUES
-from orchestrator.ios.features.interface import require_interface
+from orchestrator.ios.features.interface import LOAD_INTERVAL, interfaces, require_interface
 from orchestrator.ios.features.qos import classes, policies
 from orchestrator.ios.features.qos.classes import DEFAULT, MATCH, match_text
 from orchestrator.ios.features.qos.plan import Class, Policer, Policy, read_policer
@@ -14,12 +15,15 @@ from orchestrator.ios.tree import Entry
 from orchestrator.router.device import Router
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.qos.policies import Policies, counter_key
-from orchestrator.router.features.qos.queueing import queue_counts
+from orchestrator.router.features.qos.queueing import QueueCount, queue_counts
 from orchestrator.router.features.qos.queues import FLOW_QUEUES, PACKETS
 from orchestrator.router.kernel.ruleset import Key
 from orchestrator.router.session import Session
 
 _PAST = {"conform": "conformed", "exceed": "exceeded", "violate": "violated"}
+# IOS counts a packet with the header of its frame.
+_ETHERNET_BYTES, _TAG_BYTES, _HDLC_BYTES = 14, 4, 4
+_LOAD_SECONDS = 300
 
 
 def _indented(lines: Iterable[str], depth: int = 2) -> list[str]:
@@ -82,6 +86,11 @@ class _Report:
         self._config, self._counts = router.config, feature.table.counts()
         self._tree = feature.trees.get(attachment.target) if attachment.policy.queues else None
         self._queues = queue_counts(router.system, self._tree.device) if self._tree else {}
+        self._rates = feature.rates
+        port = interfaces(router.config).get(attachment.target)
+        self._interval = port.entry.value(LOAD_INTERVAL, "seconds", _LOAD_SECONDS) if port else _LOAD_SECONDS
+        self._header = _HDLC_BYTES if port and port.kind == "Serial" else _ETHERNET_BYTES
+        self._header += _TAG_BYTES if port and port.vlan else 0
 
     def policy(self, policy: Policy, key: Key, only: str | None = None) -> Iterator[str]:
         for each in policy.classes:
@@ -94,10 +103,14 @@ class _Report:
         how = block.args["how"] if block else "match-any"
         yield f"Class-map: {each.name} ({how})"
         yield self._traffic(key)
+        span = f"{self._interval} second" if self._interval % 60 else f"{self._interval // 60} minute"
+        dropped = self._rate((*key, "dropped"), self._dropped(each, key))
+        yield f"{span} offered rate {self._rate(key)}, drop rate {dropped}"
         for entry in block.all(MATCH) if block else ():
             yield f"Match: {_criterion(entry)}"
             if how == "match-any":
                 yield f"  {self._traffic((*key, entry.text))}"
+                yield f"  {span} rate {self._rate((*key, entry.text))}"
         if not block:
             yield "Match: any"
         yield from self._queueing(each, key)
@@ -110,12 +123,35 @@ class _Report:
         if each.child:
             yield from ["", f"Service-policy : {each.child.name}", *self.policy(each.child, key)]
 
-    def _traffic(self, key: Key) -> str:
-        return f"{self._counts[key].packets} packets, {self._counts[key].bytes} bytes"
+    def _bytes(self, key: Key) -> int:
+        return self._counts[key].bytes + self._header * self._counts[key].packets
 
-    def _queueing(self, each: Class, key: Key) -> Iterator[str]:
+    def _traffic(self, key: Key) -> str:
+        return f"{self._counts[key].packets} packets, {self._bytes(key)} bytes"
+
+    def _rate(self, key: Key, count: int | None = None) -> str:
+        count = self._bytes(key) if count is None else count
+        return f"{self._rates.bps(key, count, time.monotonic(), self._interval) // 1000}000 bps"
+
+    def _dropped(self, each: Class, key: Key) -> int:
+        """In bytes. A queue counts only the packets that it drops, so those are taken at the mean size."""
+        queue = self._queue(key)
+        overflow = queue.drops * self._bytes(key) // max(self._counts[key].packets, 1) if queue else 0
+        return overflow + self._refused(each, key)
+
+    def _refused(self, each: Class, key: Key) -> int:
+        if "drop" in each.lines:
+            return self._bytes(key)
+        actions = each.policer.actions if each.policer else {}
+        own = sum(self._bytes((*key, colour)) for colour, action in actions.items() if "drop" in action.args)
+        if not (child := each.child):
+            return own
+        return own + sum(self._refused(inner, (*key, child.name, inner.name)) for inner in child.classes)
+
+    def _queue(self, key: Key) -> QueueCount | None:
+        """The sum of a class's queues, if it has any of its own."""
         if not self._tree or key in self._tree.guests:
-            return
+            return None
         numbers = {
             number
             for inner, queue in self._tree.queues.items()
@@ -124,11 +160,13 @@ class _Report:
                 range(queue.number + 1, queue.number + 1 + FLOW_QUEUES) if queue.fair else [queue.number]
             )
         }
-        if not numbers:
+        sums = map(sum, zip(*(self._queues[number] for number in numbers), strict=True))
+        return QueueCount(*sums) if numbers else None
+
+    def _queueing(self, each: Class, key: Key) -> Iterator[str]:
+        if not (queue := self._queue(key)):
             return
-        size, packets, drops, depth = map(
-            sum, zip(*(self._queues[number] for number in numbers), strict=True)
-        )
+        size, packets, drops, depth = queue
         limit = each.lines.get("queue-limit", {})
         yield from ["Queueing"] if each.queues else []
         yield f"queue limit {limit.get('limit', PACKETS)} {limit.get('unit', 'packets')}"
@@ -149,6 +187,7 @@ class _Report:
         for colour, action in policer.actions.items():
             yield f"  {_PAST[colour]} {self._traffic((*key, colour))}; actions:"
             yield f"    {action.text.partition(' ')[2]}"
+        yield "  " + ", ".join(f"{_PAST[each]} {self._rate((*key, each))}" for each in policer.actions)
 
 
 def _allowance(each: Class, drops: int) -> Iterator[str]:
