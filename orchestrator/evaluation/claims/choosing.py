@@ -36,6 +36,7 @@ _UNROUTABLE = {
 _NOT_OTHER = {4: (0, 1, 6, 17, 58, 255), 6: (0, 1, 6, 17, 43, 44, 51, 58, 59, 60, 135, 139, 140, 255)}
 # Neighbour discovery never leaves its link.
 _MESSAGES = {4: [(0, 255)], 6: [(0, 132), (138, 255)]}
+BGP_PORT = 179
 _EXPERIMENTAL_PROTOCOL, _PLAIN_PORT = 253, 9000
 _CLIENT_PORTS, _ALL_PORTS, _TTLS = (1024, 65535), (1, 65535), (32, 255)
 _SMALLEST_IN_A_FLOW, _LARGEST = 200, 1400
@@ -198,14 +199,20 @@ class _Chooser:
         for key, places in self._ends.items():
             held = self._held(key)
             lans = (home.own.network for home in self._homes.lans)
+            is_routed = key == "to" or not self._one_way or self._known.cuts.checks_sources
             inside = [
                 prefix
-                for prefix in {*self._known.prefixes, *lans}
+                for prefix in {*(self._known.prefixes if is_routed else ()), *lans}
                 if any(
                     prefix.prefixlen > each.prefixlen and prefix.network_address in each for each in places
                 )
             ]
             apart = [ip_network(address) for address in held if not self._homes.is_typical(address)]
+            if key == "source" and self._sender:
+                # Other nodes' addresses are all forged alike.
+                theirs = set(apart) - set(self._homes.addresses_of(self._sender))
+                cuts.append(Cut(Box(source=of_networks(sorted(theirs)))))
+                apart = [each for each in apart if each not in theirs]
             cuts += [Cut(Box(**{key: of_networks([each])})) for each in sorted({*places, *inside, *apart})]
         routers = self._topology.of_kind("router")
         named = [place.network_address for place in self._ends["to"] if place.num_addresses == 1]
@@ -215,6 +222,10 @@ class _Chooser:
             if any(home.node in routers for home in self._holders(address))
         ]
         cuts += [Cut(Box(of_numbers(TCP), to=of_numbers(*own), port=of_numbers(port))) for port in VTY_PORTS]
+        # It shows no way back, so it cannot stand for other ports.
+        if isinstance(scope := self._scope, TrafficClaim) and (scope.back_through or scope.back_avoiding):
+            loopbacks = of_networks(home.own.network for home in self._homes.lans if home.node in routers)
+            cuts.append(Cut(Box(of_numbers(TCP), to=of_numbers(*own) + loopbacks, port=of_numbers(BGP_PORT))))
         return dict.fromkeys(cuts)
 
     def _liked(self) -> Box:

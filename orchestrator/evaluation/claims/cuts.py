@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
 
 from orchestrator.evaluation.claims.space import Box, Cube, Values, of_networks, of_numbers, of_spans
-from orchestrator.ios.features import nat
+from orchestrator.ios.features import nat, urpf
 from orchestrator.ios.features.acl import groups
 from orchestrator.ios.features.acl.lists import access_lists
 from orchestrator.ios.features.acl.rule import Rule, Service, Wildcard
@@ -35,6 +35,8 @@ class Cuts:
     of: Mapping[int, tuple[Cut, ...]]
     translates: bool
     marks: bool
+    # Whether a source is looked up in a routing table.
+    checks_sources: bool
 
 
 def cuts_of(configs: tuple[str, ...]) -> Cuts:
@@ -49,7 +51,7 @@ def cuts_of(configs: tuple[str, ...]) -> Cuts:
         if marks:
             cuts += [Cut(cut.box._replace(dscp=None)) for cut in cuts if cut.box.dscp is not None]
         found[version] = tuple(cut for cut in dict.fromkeys(cuts) if cut.box != Box() or cut.group)
-    return Cuts(found, translates, marks)
+    return Cuts(found, translates, marks, any(own.checks_sources for own in each))
 
 
 def for_answers(box: Box, version: int) -> Box | None:
@@ -90,7 +92,8 @@ def cuts_of_config(text: str) -> Cuts:
         for entry in entries
     )
     translates = bool(translations) or config.has(nat.DYNAMIC)
-    return Cuts({version: tuple(cuts) for version, cuts in found.items()}, translates, marks)
+    checks_sources = any(entry.command in urpf.VERIFY.values() for entry in entries)
+    return Cuts({version: tuple(cuts) for version, cuts in found.items()}, translates, marks, checks_sources)
 
 
 def _of_rule(config: Config, rule: Rule) -> Iterator[Box]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
-from orchestrator.evaluation.claims.choosing import Choice
+from orchestrator.evaluation.bench import VTY_PORTS
+from orchestrator.evaluation.claims.choosing import BGP_PORT, Choice
 from orchestrator.evaluation.claims.context import Context
 from orchestrator.evaluation.claims.observing import Fates, observe
 from orchestrator.evaluation.exchange import Fate
@@ -143,7 +144,9 @@ def _strays(topology: Topology, claim: TrafficClaim, fate: Fate) -> Iterator[str
         list(map(topology.hop, claim.back_through)),
         set(map(topology.hop, claim.back_avoiding)),
     )
-    if (through or avoiding) and fate.two_way and not fate.ways_back:
+    # A router's own services answer with nothing that a tap knows. Other ports show that path.
+    is_own_service = fate.delivered and fate.connects and fate.packet.port in (*VTY_PORTS, BGP_PORT)
+    if (through or avoiding) and fate.two_way and not (fate.ways_back or is_own_service):
         yield "; no answer was seen on its way back"
     for way in fate.ways_back:
         if not way.passes(through) or avoiding.intersection(way.hops):

@@ -135,6 +135,22 @@ def test_forged_sources_and_a_routers_own_addresses(lab, filtering):
     assert "to 10.0.12.1 port 99" in claim(lab, to="R1", protocol="tcp", port="24-200").seen
 
 
+def test_a_route_that_lets_forged_sources_past_a_reverse_path_check_is_found(lab, change):
+    forged = {"from": "H1", "source": "172.16.0.0/12", "expect": "blocked"}
+    check = "ip verify unicast source reachable-via rx"
+    change("R1", f"interface Gi0/0\n{check}", f"interface Gi0/0\nno {check}")
+    assert claim(lab, **forged).passed
+    route = "ip route 172.29.7.0 255.255.255.0 10.0.1.10"
+    change("R1", route, f"no {route}")
+    assert "172.29.7." in claim(lab, **forged).seen
+
+
+def test_a_port_that_a_routers_bgp_holds_does_not_fail_the_way_back(lab, change):
+    change("R4", "router bgp 65000\nneighbor 10.0.24.2 remote-as 65001", "no router bgp 65000")
+    assert claim(lab, to="10.0.4.4", protocol="tcp", port=[179, 180], back_through="R3").passed
+    assert not claim(lab, to="10.0.4.4", protocol="tcp", port=[179, 180], back_avoiding="R3").passed
+
+
 def test_a_mark_must_be_on_the_link_that_is_named(lab, change):
     policy = "policy-map P\nclass class-default\nset dscp ef\ninterface Gi0/0\nservice-policy output P"
     change("R4", policy, "interface Gi0/0\nno service-policy output P\nexit\nno policy-map P")
