@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from orchestrator.evaluation.bench import Bench
-from orchestrator.evaluation.claims.cuts import cuts_of
+from orchestrator.evaluation.claims.cuts import cuts_of, cuts_of_config
 from orchestrator.evaluation.claims.space import Box, of_numbers
 from orchestrator.evaluation.packet import Packet
 from orchestrator.evaluation.paths import Hop, Path
@@ -19,6 +19,7 @@ from orchestrator.task.topology import Link
 _ITSELF = "control-plane"
 _INBOUND = ("service-policy input", "ip policy", "ipv6 policy", "ip nat")
 _OUTBOUND = ("service-policy output", "ip nat")
+_cuts_of = lru_cache(maxsize=256)(cuts_of)
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,13 @@ class _Ports:
 
 
 def meetings(bench: Bench, packet: Packet, way: Path) -> Iterator[Meeting]:
-    passed: tuple[str, ...] = ()
+    # The configs of the routers that may have translated or marked it so far.
+    rewriters: tuple[str, ...] = ()
     for before, node, after in zip((None, *way.hops), way.hops, (*way.hops[1:], None), strict=False):
         if isinstance(node, Link):
             continue
-        passed += (bench.config(node),)
-        ports = _ports(passed[-1])
+        config = bench.config(node)
+        ports, cuts = _ports(config), cuts_of_config(config)
         inward, outward = _port(node, before), _port(node, after)
         if inward in ports.inward or outward in ports.outward or ports.obscure:
             dscp = way.marks.get(before, packet.dscp) if isinstance(before, Link) else packet.dscp
@@ -56,9 +58,10 @@ def meetings(bench: Bench, packet: Packet, way: Path) -> Iterator[Meeting]:
                 node,
                 inward if inward in ports.inward or ports.obscure else None,
                 outward if outward in ports.outward else None,
-                _answers(passed, replace(packet, dscp=dscp)),
+                _answers((*rewriters, config), replace(packet, dscp=dscp)),
                 packet.to if ports.obscure else None,
             )
+        rewriters += (config,) * (cuts.translates or cuts.marks)
 
 
 def counts_packets(bench: Bench, router: str) -> bool:
@@ -96,7 +99,6 @@ def _ports(text: str) -> _Ports:
 
 
 def _answers(configs: tuple[str, ...], packet: Packet) -> frozenset[object]:
-    """The earlier routers' configs count too, since they may have translated or marked the packet."""
     version = packet.to.version
     numbers = {"tcp": TCP, "udp": UDP, "icmp": ICMP[version]}
     alone = Box(
@@ -111,5 +113,5 @@ def _answers(configs: tuple[str, ...], packet: Packet) -> frozenset[object]:
         established=of_numbers(packet.established),
         dscp=of_numbers(packet.dscp),
     )
-    first = {cut.group or cut: cut for cut in reversed(cuts_of(configs).of[version]) if cut.box.meets(alone)}
+    first = {cut.group or cut: cut for cut in reversed(_cuts_of(configs).of[version]) if cut.box.meets(alone)}
     return frozenset(key for key, cut in first.items() if cut.permits or not cut.group)

@@ -4,9 +4,10 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.claims.choosing import Choice
 from orchestrator.evaluation.claims.context import Context
-from orchestrator.evaluation.claims.observing import observe
+from orchestrator.evaluation.claims.observing import Fates, observe
 from orchestrator.evaluation.claims.policies import counts_packets, meetings
 from orchestrator.evaluation.loads import Offer, run_offers
 from orchestrator.evaluation.outcome import Outcome
@@ -17,6 +18,7 @@ from orchestrator.task.claims import FlowClaim, RateClaim
 _MOST_ALONE, _MOST_MIXED = 8, 16
 # So many packets of a class that equal-cost paths take to different policies, so as to load them all.
 _SPREAD = 12
+_AGAIN_AT_ONCE = 4
 
 # The packets that are sent for one class.
 Kind = tuple[Packet, ...]
@@ -39,7 +41,7 @@ def _kinds(context: Context, flows: Sequence[FlowClaim]) -> list[list[Kind]]:
     """For each flow, one for each way in which the policies on its paths could treat it."""
     bench = context.bench
     candidates = [_candidates(context, flow) for flow in flows]
-    seen = observe(bench, (choice for own in candidates for choice in own), lambda _: True)
+    seen = _traced(bench, [choice for own in candidates for choice in own])
     found = []
     for flow, choices in zip(flows, candidates, strict=True):
         first: dict[object, Kind] = {}
@@ -62,11 +64,27 @@ def _kinds(context: Context, flows: Sequence[FlowClaim]) -> list[list[Kind]]:
 
 
 def _candidates(context: Context, flow: FlowClaim) -> list[Choice]:
+    """Hosts' packets come first, to stand for their classes."""
+    routers = set(context.bench.task.topology.of_kind("router"))
     first: dict[object, Choice] = {}
-    for choice in context.choose(flow):
+    for choice in sorted(
+        context.choose(flow), key=lambda c: len(routers & {c.packet.sender, *c.packet.receivers})
+    ):
         packet = choice.packet
         first.setdefault((packet.sender, packet.receivers, packet.to.version, choice.treatment), choice)
     return list(first.values())
+
+
+def _traced(bench: Bench, choices: Sequence[Choice]) -> dict[Choice, Fates]:
+    """A burst can empty a policer, so those that are lost go again in small numbers, while that helps."""
+    seen = observe(bench, choices, lambda _: True)
+    lost = [choice for choice, fates in seen.items() if not fates[0].delivered]
+    for start in range(0, len(lost), _AGAIN_AT_ONCE):
+        again = observe(bench, lost[start : start + _AGAIN_AT_ONCE], lambda _: True)
+        seen |= again
+        if not any(fates[0].delivered for fates in again.values()):
+            break
+    return seen
 
 
 def _resized(packet: Packet) -> Packet:
