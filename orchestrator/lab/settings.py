@@ -64,8 +64,8 @@ class Appliance(Strict):
     )
     ssh: SshAccess | None = None
     boot_seconds: float = Field(default=600, gt=0)
-    quiet_seconds: float = Field(
-        default=45, gt=0, le=300, description="How long it stands still once settled."
+    quiet_seconds: float | None = Field(
+        default=None, gt=0, le=300, description="How long it stands still once settled."
     )
 
     @model_validator(mode="after")
