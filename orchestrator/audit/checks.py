@@ -28,7 +28,7 @@ from orchestrator.task.model import HARVESTED, Solution, Task
 
 _AFTER_SOLUTIONS = ("lines", "neighbours", "cheats", "fakes", "repeats")
 # Slips that share a lab.
-_IN_A_ROW = 24
+_IN_A_ROW = 16
 # Lines that only move between modes, or are comments.
 _NO_COMMAND = re.compile(r"\s*(!.*|end|exit(-address-family)?)?\s*", re.IGNORECASE)
 

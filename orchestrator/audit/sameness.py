@@ -1,6 +1,8 @@
 """Shows that a changed solution behaves as the solution does, so that no testcase could tell them apart."""
 
-from collections.abc import Iterator, Mapping
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from orchestrator.evaluation.bench import Bench
@@ -12,8 +14,10 @@ from orchestrator.evaluation.routes import Route
 from orchestrator.evaluation.tables import Tables
 from orchestrator.evaluation.testcases import first_failure
 from orchestrator.lab.protocol import Lab
+from orchestrator.lab.provision.configs import provisioned_lab
 from orchestrator.lab.settings import LabSettings
 from orchestrator.task.claims import FlowClaim, Scope, TrafficClaim
+from orchestrator.task.failures import Outage
 from orchestrator.task.homes import Homes
 from orchestrator.task.model import Task, Testcase
 
@@ -21,6 +25,9 @@ Routes = set[tuple[str, Route]]
 
 _TABLES = {"show ip route": "", "show ipv6 route": "\nipv6 ", "show ip bgp": "\nrouter bgp "}
 _QOS = ("class-map", "policy-map", "service-policy")
+# Lines that can act on a packet only through the routing tables.
+_ROUTING = re.compile(r"(ipv6 )?router |ip(v6)? (route|prefix-list|as-path|community-list) |route-map ")
+_MAPS_FOR_PACKETS = re.compile(r"policy route-map |^ip nat .* route-map ", re.MULTILINE)
 
 
 def routes_of(lab: Lab, task: Task) -> Routes:
@@ -36,6 +43,22 @@ def routes_of(lab: Lab, task: Task) -> Routes:
     }
 
 
+def _routes_during(lab: Lab, task: Task, outage: Outage) -> Routes:
+    bench = Bench(lab, task)
+    lab.settle()
+    try:
+        bench.set_links(outage, up=False)
+        return routes_of(lab, task)
+    finally:
+        bench.set_links(outage, up=True, settle=False)
+
+
+def _is_routing_alone(first: str, second: str) -> bool:
+    heads = {change.path[0].text for change in changes(outline(first), outline(second))}
+    steers = any(head.startswith("route-map") for head in heads) and _MAPS_FOR_PACKETS.search(first + second)
+    return not steers and all(map(_ROUTING.match, heads))
+
+
 class Sameness:
     """The same routes with all links up, and the same fate and path for all traffic in each tested state."""
 
@@ -44,9 +67,31 @@ class Sameness:
         self._homes = Homes(task)
         self._lans = tuple(dict.fromkeys(str(home.own.network) for home in self._homes.lans))
         self._places = (*self._lans, *task.topology.of_kind("router"))
+        checks = (*task.testcases, *task.guards)
+        self._outages = sorted(
+            {each for check in checks for each in check.all_outages(task.topology) if each}
+        )
+        self._during: dict[Outage, Routes] = {}
+        self._lock = threading.Lock()
         asked = {"testcases": tuple(self._testcases(task)), "guards": (), "ground_truth_configs": ()}
         self._task = task.model_copy(update={"format": 1, "startup_configs": dict(solved), **asked})
         self._origin = Origin(self._task, LabSettings(), solved)
+
+    def routes_alike(self, lab: Lab, configs: Mapping[str, str], likeliest: Sequence[Outage]) -> bool:
+        """Whether only routing changed, and no route did in any tested state. That needs no packets."""
+        if not all(_is_routing_alone(self._solved[device], text) for device, text in configs.items()):
+            return False
+        if routes_of(lab, self._task) != self.routes:
+            return False
+        in_turn = dict.fromkeys(each for each in (*likeliest, *self._outages) if each)
+        return all(_routes_during(lab, self._task, each) == self._solved_during(each) for each in in_turn)
+
+    def _solved_during(self, outage: Outage) -> Routes:
+        with self._lock:
+            if not self._during:
+                with provisioned_lab(self._task, LabSettings()) as lab:
+                    self._during = {each: _routes_during(lab, self._task, each) for each in self._outages}
+            return self._during[outage]
 
     def difference(self, lab: Lab, configs: Mapping[str, str]) -> str | None:
         if device := next((d for d in configs if not self._queues_alike(self._solved[d], configs[d])), None):
@@ -69,9 +114,8 @@ class Sameness:
         between_lans = [Scope.model_construct(source=self._lans, to=self._lans)] * (len(self._lans) > 1)
         everything = between_lans or [Scope.model_construct(source=self._places, to=self._places)]
         yield Testcase.model_construct(traffic=tuple(dict.fromkeys(map(unchanged, (*everything, *named)))))
-        outages = {outage for check in checks for outage in check.all_outages(task.topology) if outage}
-        if outages and (claims := tuple(dict.fromkeys(map(unchanged, (*between_lans, *scopes))))):
-            entries = tuple(tuple(map(str, outage)) for outage in sorted(outages))
+        if self._outages and (claims := tuple(dict.fromkeys(map(unchanged, (*between_lans, *scopes))))):
+            entries = tuple(tuple(map(str, outage)) for outage in self._outages)
             yield Testcase.model_construct(traffic=claims, each_link_down=entries)
 
     def _queues_alike(self, first: str, second: str) -> bool:

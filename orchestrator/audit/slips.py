@@ -91,7 +91,10 @@ class Slips:
         return lab
 
     def _problems(self, lab: Lab, sameness: Sameness, slip: Slip) -> list[str]:
-        if failure := first_failure(lab, self._task, self._origin, list(self._likeliest)):
+        likeliest = list(self._likeliest)
+        if slip.may_be_same and sameness.routes_alike(lab, slip.configs, likeliest):
+            return []
+        if failure := first_failure(lab, self._task, self._origin, likeliest):
             with self._lock:
                 self._likeliest = list(dict.fromkeys([failure[1], *self._likeliest]))
             return []

@@ -113,6 +113,17 @@ def test_a_neighbour_that_behaves_the_same_may_pass():
     assert any("a permit in" in problem and "port 3389" in problem for problem in found)
 
 
+def test_a_routing_filter_that_lets_in_no_other_route_behaves_the_same():
+    speaking = "router bgp {0}\n neighbor 10.1.2.{1} remote-as {1}\n"
+    announcing = "ip route 10.1.8.0 255.255.255.0 Null0\n" + speaking.format(2, 1) + " redistribute static\n"
+    keys = starting_with(R1=speaking.format(1, 2), R2=announcing + " redistribute connected\n")
+    lines = ["ip prefix-list IN permit 10.1.9.0/24", "router bgp 1", "neighbor 10.1.2.2 prefix-list IN in"]
+    learnt = {"device": "R1", "includes": "10.1.9.0/24"}
+    found = "\n".join(findings("neighbours", **keys, **solved_by(*lines), testcases=[{"routes": [learnt]}]))
+    assert "a permit in `ip prefix-list IN`" in found
+    assert "10.1.9.0/24 le 32" not in found
+
+
 def test_a_task_that_permitting_all_solves_is_caught():
     closed = "access-list 1 deny any\ninterface Gi0/1\n ip access-group 1 in\n"
     fix = solved_by("ip access-list standard 1", "5 permit 10.1.2.1", device="R2")
