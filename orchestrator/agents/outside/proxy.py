@@ -44,16 +44,17 @@ async def _answer(relay: Relay, provider_tools: bool, request: Request) -> Respo
         content += part
         if len(content) > MAX_BODY_BYTES:
             return _refusal(413, f"a request is {MAX_BODY_BYTES} bytes at most")
+    removed: list[str] = []
     try:
         body = json.loads(content)
+        if isinstance(body, dict) and not provider_tools:
+            body, removed = confined(body)
     except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):
         return _refusal(400, "the body must be a JSON object")
-    if not provider_tools:
-        body, removed = confined(body)
-        if removed:
-            relay.note(f"left out what would run at the provider: {', '.join(sorted(set(removed))[:10])}")
+    if removed:
+        relay.note(f"left out what would run at the provider: {', '.join(sorted(set(removed))[:10])}")
     loop, queue = asyncio.get_running_loop(), asyncio.Queue[Json | Response]()
 
     def put(item: Json | Response) -> None:

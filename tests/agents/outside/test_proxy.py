@@ -195,3 +195,11 @@ def test_a_container_keeps_only_the_tools_that_it_runs_itself():
     request, removed = confined({"tools": own + hosted, "mcp_servers": [], "input": "hi"})
     assert (request, len(removed)) == ({"tools": own, "input": "hi"}, 6)
     assert confined({"tools": hosted, "tool_choice": "auto"})[0] == {}
+
+
+def test_nor_does_the_provider_fetch_anything_for_it():
+    url = "https://example.org/solutions"
+    inline = [{"text": url}, {"image_url": {"url": "data:image/png;base64,"}}, {"source": {"data": "a"}}]
+    fetched = [{"file_url": url}, {"image_url": {"url": url}}, {"source": {"type": "url", "url": url}}]
+    request = {"input": [{"content": inline + fetched}, {"tools": [{"type": "web_search"}]}]}
+    assert confined(request)[0] == {"input": [{"content": inline}, {"tools": []}]}
