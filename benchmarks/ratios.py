@@ -7,6 +7,7 @@ The daemons' share is the floor: no change to our own code takes it away.
 """
 
 import argparse
+import contextlib
 import json
 import subprocess
 import sys
@@ -30,8 +31,9 @@ class Meter:
         self._closed, close = Counter(), Sandbox.close
 
         def read_and_close(sandbox):
-            self._closed += self._labs()
+            before = self._labs()
             close(sandbox)
+            self._closed += before - self._labs()
 
         Sandbox.close = read_and_close
         self.start()
@@ -50,11 +52,11 @@ class Meter:
 
     def _labs(self):
         found = Counter()
-        for lab in (each for launcher in psutil.Process().children() for each in launcher.children()):
-            times = lab.cpu_times()
-            # A daemon that was stopped counts among the tools.
-            found += Counter(lab=times.user + times.system, tools=times.children_user + times.children_system)
-            found += Counter(daemons=sum(sum(each.cpu_times()[:2]) for each in lab.children()))
+        # One that was stopped counts among the tools of its lab.
+        for each in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                times, who = each.cpu_times(), "daemons" if "/frr/" in each.exe() else "lab"
+                found += Counter({who: sum(times[:2]), "tools": sum(times[2:4])})
         return found
 
 

@@ -96,7 +96,7 @@ class Daemon:
         self.process.wait()
 
     def _connect(self) -> socket.socket:
-        deadline = time.monotonic() + _ANSWER_SECONDS
+        deadline, pause = time.monotonic() + _ANSWER_SECONDS, 0.004
         while True:
             connection = socket.socket(socket.AF_UNIX)
             connection.settimeout(_ANSWER_SECONDS)
@@ -106,7 +106,9 @@ class Daemon:
             self.check()
             if time.monotonic() > deadline:
                 raise TimeoutError("it never opened its socket")
-            time.sleep(0.004)
+            time.sleep(pause)
+            # On a busy machine, asking often only takes the daemon's core.
+            pause = min(pause * 1.2, 0.05)
 
     @staticmethod
     def _exchange(connection: socket.socket, command: str) -> tuple[bool, str]:

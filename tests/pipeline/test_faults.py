@@ -12,6 +12,7 @@ import pytest
 from orchestrator.agents.create import create
 from orchestrator.episode.episode import Episode
 from orchestrator.episode.record import Stage
+from orchestrator.lab.embedded.namespaces import PROCESS_NAME
 from orchestrator.pipeline.executors.local import LocalExecutor
 from orchestrator.pipeline.executors.pool import ATTEMPTS, Pool
 from orchestrator.pipeline.model import load_pipeline
@@ -52,8 +53,9 @@ def test_the_lab_dies(tmp_path, stage):
 
     def strike(message):
         if message == Stage(stage):
-            lab.update(set(descendants()) - others)
-            kill("unshare", others)
+            [own] = named(PROCESS_NAME, others)
+            lab.update([own, *descendants(own.pid)])
+            kill(PROCESS_NAME, others)
 
     agent = create(planned.contestant.spec, tmp_path, planned.job.entry, 0)
     completed = Episode(planned.job, strike).play(agent.run)

@@ -12,13 +12,34 @@ from orchestrator.errors import LabError
 
 ROOT = Path("/run/lab")
 NETWORKS = Path("/run/netns")
+# What `ps` calls a lab's own process.
+PROCESS_NAME = "netconfbenchlab"
 
-_CLONE_NEWNET = 0x40000000
+_CLONE_NEWNS, _CLONE_NEWUTS, _CLONE_NEWIPC = 0x20000, 0x4000000, 0x8000000
+_CLONE_NEWPID, _CLONE_NEWNET = 0x20000000, 0x40000000
+_MS_NOSUID, _MS_NODEV, _MS_NOEXEC = 0x2, 0x4, 0x8
 _MS_BIND, _MS_REC = 0x1000, 0x4000
 # FRR writes in these, or would read the machine's own settings there.
 _PRIVATE = ("/run", "/var/tmp", "/etc/frr", "/var/lib/frr", "/var/log/frr")
 # Duplicate address detection runs on the kernel's clock, which does not leap.
 _SETTINGS = {"ipv6/conf/all/accept_dad": "0", "ipv6/conf/default/accept_dad": "0"}
+
+
+def fork_as_init() -> int:
+    """As `os.fork`, but the child is process 1 of a new namespace. All in it end when the child does."""
+    with Path("/proc/self/ns/pid").open("rb") as own:
+        _call("a process namespace", "unshare", _CLONE_NEWPID)
+        if child := os.fork():
+            _call("a process namespace", "setns", own.fileno(), _CLONE_NEWPID)
+    return child
+
+
+def leave_the_template() -> None:
+    """Share no mount, network or view of processes with it, and so none with another lab."""
+    _call("its namespaces", "unshare", _CLONE_NEWNS | _CLONE_NEWNET | _CLONE_NEWUTS | _CLONE_NEWIPC)
+    _mount("proc", Path("/proc"), _MS_NOSUID | _MS_NODEV | _MS_NOEXEC, "proc")
+    os.setsid()
+    Path("/proc/self/comm").write_text(PROCESS_NAME)
 
 
 def make_private() -> None:

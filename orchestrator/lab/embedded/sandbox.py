@@ -1,26 +1,29 @@
-"""Runs the lab's process in namespaces of its own, tied to the life of this one."""
+"""Runs each lab's process in namespaces of its own, tied to the life of this one."""
 
+import atexit
 import contextlib
 import fcntl
 import os
+import selectors
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from typing import BinaryIO
 
 from orchestrator.errors import LabError
 
 # Where AppArmor restricts user namespaces, `make install` allows them to this copy.
 ALLOWED_UNSHARE = "/usr/local/libexec/netconfbench/unshare"
 
-# Without Python's own start-up, which runs whatever other packages have installed there. Most of what a
-# lab makes lasts as long as it does, so collecting garbage often is a waste.
+# Without Python's own start-up, which runs whatever other packages have installed there.
 _START = (
-    "import gc, sys; gc.set_threshold(50_000); sys.path += sys.argv[2:]; "
-    "from orchestrator.lab.embedded.service import main; main(int(sys.argv[1]))"
+    "import sys; sys.path += sys.argv[2:]; "
+    "from orchestrator.lab.embedded.template import main; main(int(sys.argv[1]))"
 )
+_START_SECONDS = 300
 
 
 def isolated(*command: str) -> list[str]:
@@ -37,31 +40,85 @@ def environment() -> dict[str, str]:
     return kept | {"PATH": path, "LC_ALL": "C.UTF-8", "TZ": "UTC"}
 
 
-class Sandbox:
+class _Template:
+    """The process that this one's labs are forked from. They end with it, and it ends with us."""
+
     def __init__(self) -> None:
-        self._log = open(os.memfd_create("lab-log"), "a+b", buffering=0)  # noqa: PTH123, SIM115
-        self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.log = _new_log()
+        self.control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
         lifeline, self._lifeline = socket.socketpair()
-        self._closing = threading.Lock()
         python = [os.path.realpath(sys.executable), "-I", "-S", "-c", _START]
         with control, lifeline:
-            try:
-                # In its own session, so that Ctrl-C reaches us alone and we close it in good order.
-                self._process = subprocess.Popen(
-                    isolated(*python, str(control.fileno()), *_package_folders()),
-                    stdin=subprocess.DEVNULL,
-                    stdout=self._log,
-                    stderr=self._log,
-                    pass_fds=(control.fileno(), lifeline.fileno()),
-                    env=environment(),
-                    cwd="/",
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise LabError(
-                    f"the lab cannot start: {error}; `netconfbench doctor` has the cure"
-                ) from error
-            _kill_on_hangup(lifeline, self._process.pid)
+            # In its own session, so that Ctrl-C reaches us alone and we close the labs in good order.
+            self.process = subprocess.Popen(
+                isolated(*python, str(control.fileno()), *_package_folders()),
+                stdin=subprocess.DEVNULL,
+                stdout=self.log,
+                stderr=self.log,
+                pass_fds=(control.fileno(), lifeline.fileno()),
+                env=environment(),
+                cwd="/",
+                start_new_session=True,
+            )
+            _kill_on_hangup(lifeline, self.process.pid)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for each in (self.control, self._lifeline, self.log):
+            each.close()
+
+
+# By the id of the owning process, which a fork of it does not share.
+_templates: dict[int, _Template] = {}
+_starting = threading.Lock()
+
+
+@atexit.register
+def _drop_template() -> None:
+    if template := _templates.pop(os.getpid(), None):
+        template.close()
+
+
+def _fork_lab(log: BinaryIO) -> tuple[socket.socket, int]:
+    """A new lab's control socket and pidfd."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with _starting, contextlib.ExitStack() as on_failure:
+        on_failure.enter_context(ours)
+        with theirs:
+            if not _request_lab(theirs, log):
+                _drop_template()
+                _templates[os.getpid()] = _Template()
+                _request_lab(theirs, log)
+        pidfds: list[int] = []
+        if _is_ready(ours.fileno(), _START_SECONDS):
+            pidfds = socket.recv_fds(ours, 1, 1)[1]
+        if not pidfds:
+            words = _end_of(log) or _end_of(_templates[os.getpid()].log)
+            raise OSError(words.rpartition("\n")[2] or "its process did not answer")
+        os.set_inheritable(pidfds[0], False)
+        on_failure.pop_all()
+    return ours, pidfds[0]
+
+
+def _request_lab(control: socket.socket, log: BinaryIO) -> bool:
+    """False if no template lives to take the request."""
+    try:
+        socket.send_fds(_templates[os.getpid()].control, [b"."], [control.fileno(), log.fileno()])
+    except (KeyError, ConnectionError):
+        return False
+    return True
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        self._log = _new_log()
+        self._closing = threading.Lock()
+        try:
+            self._control, self._pidfd = _fork_lab(self._log)
+        except OSError as error:
+            self._log.close()
+            raise LabError(f"the lab cannot start: {error}; `netconfbench doctor` has the cure") from error
 
     def connect(self) -> socket.socket:
         """A new connection to the lab's service. It has no name, so nobody else can reach it."""
@@ -75,23 +132,34 @@ class Sandbox:
     def log(self) -> str:
         """The end of what the lab has printed."""
         with self._closing:
-            if self._log.closed:
-                return ""
-            size = os.fstat(self._log.fileno()).st_size
-            return os.pread(self._log.fileno(), 3000, max(0, size - 3000)).decode(errors="replace").strip()
+            return "" if self._log.closed else _end_of(self._log)
 
     def close(self) -> None:
         """Returns once every process of the lab has gone."""
         with self._closing:
-            with contextlib.suppress(OSError):
-                self._control.shutdown(socket.SHUT_RDWR)
-            try:
-                self._process.wait(5)
-            except subprocess.TimeoutExpired:
-                self._process.kill()
-                self._process.wait()
-            for each in (self._control, self._lifeline, self._log):
-                each.close()
+            if self._log.closed:
+                return
+            with contextlib.suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
+            _is_ready(self._pidfd, None)
+            os.close(self._pidfd)
+            self._control.close()
+            self._log.close()
+
+
+def _is_ready(descriptor: int, seconds: float | None) -> bool:
+    with selectors.PollSelector() as selector:
+        selector.register(descriptor, selectors.EVENT_READ)
+        return bool(selector.select(seconds))
+
+
+def _new_log() -> BinaryIO:
+    return open(os.memfd_create("lab-log"), "a+b", buffering=0)  # noqa: PTH123
+
+
+def _end_of(log: BinaryIO) -> str:
+    size = os.fstat(log.fileno()).st_size
+    return os.pread(log.fileno(), 3000, max(0, size - 3000)).decode(errors="replace").strip()
 
 
 def _package_folders() -> list[str]:

@@ -125,8 +125,8 @@ def _network(number: int) -> str:
     return f"n{number}"
 
 
-def main(control: int) -> NoReturn:
-    """Serve each connection that arrives over `control`. Its end is the end of the lab."""
+def main(arrivals: socket.socket) -> NoReturn:
+    """Serve each connection that arrives. The end of `arrivals` is the end of the lab."""
     # The clock keeps a file open for each thread in the lab.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 1 << 15), most))
@@ -139,7 +139,6 @@ def main(control: int) -> NoReturn:
         service = Service(**params)
         return None
 
-    arrivals = socket.socket(fileno=control)
     while descriptors := socket.recv_fds(arrivals, 1, 1)[1]:
         connection = socket.socket(fileno=descriptors[0])
         threading.Thread(target=serve, args=(connection, handle, _MAX_REQUEST_BYTES), daemon=True).start()

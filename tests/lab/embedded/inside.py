@@ -1,6 +1,8 @@
 """Looks into an embedded lab from outside."""
 
+import re
 import shlex
+from pathlib import Path
 
 import psutil
 import testinfra.backend.local
@@ -10,9 +12,10 @@ from orchestrator.lab.embedded.namespaces import NETWORKS
 
 
 def processes(lab):
-    """The one that made the namespaces, the lab's own, then the daemons."""
-    launcher = psutil.Process(lab._sandbox._process.pid)
-    return [launcher, *launcher.children(recursive=True)]
+    """The lab's own, then the daemons."""
+    about = Path(f"/proc/self/fdinfo/{lab._sandbox._pidfd}").read_text()
+    own = psutil.Process(int(re.search(r"^Pid:\s+(\d+)", about, re.MULTILINE)[1]))
+    return [own, *own.children(recursive=True)]
 
 
 def daemons(lab, name):
@@ -48,7 +51,7 @@ class _Entered(testinfra.backend.local.LocalBackend):
 
 def host(lab, node=None):
     """A testinfra host for a node, or for the namespace that holds the nodes."""
-    prefix = f"nsenter --target {processes(lab)[1].pid} --user --preserve-credentials --mount --pid --net"
+    prefix = f"nsenter --target {processes(lab)[0].pid} --user --preserve-credentials --mount --pid --net"
     if node:
         prefix += f" nsenter --net={NETWORKS}/n{lab._numbers[node]}"
     backend = _Entered(prefix)

@@ -19,6 +19,7 @@ from orchestrator.lab.settings import LabSettings
 from tests.lab.conformance import FAR, Conformance, network
 from tests.lab.embedded import inside
 from tests.labs import boot, configure, link, need_lab, pings
+from tests.pipeline.support import alive
 from tests.support import ROOT, need
 
 
@@ -73,7 +74,7 @@ def test_closing_leaves_no_process_and_no_descriptor():
     with start() as lab:
         found = inside.processes(lab)
         assert {"zebra", "staticd"} <= {process.name() for process in found}
-    assert not any(process.is_running() for process in found)
+    assert not any(map(alive, found))
     assert psutil.Process().num_fds() <= before
 
 
@@ -92,16 +93,23 @@ def test_two_labs_share_neither_packets_nor_time():
         one.wait(2000)
         assert pings(two, "H1", "10.0.1.2")
         assert two.now() < 2000
+        for kind in ("pid", "mnt", "net", "ipc", "uts"):
+            own = [inside.processes(lab)[0] for lab in (one, two)]
+            assert (
+                len({Path(f"/proc/{each.pid}/ns/{kind}").readlink() for each in [*own, own[0].parent()]}) == 3
+            )
 
 
-@pytest.mark.parametrize("victim", [0, 1], ids=["launcher", "lab"])
+@pytest.mark.parametrize("victim", [0, 1, 2], ids=["lab", "template", "launcher"])
 def test_a_killed_lab_is_an_error_and_leaves_nothing(victim):
     with start() as lab:
         found = inside.processes(lab)
-        found[victim].kill()
+        [found[0], *found[0].parents()][victim].kill()
         assert inside.have_gone(found)
         with pytest.raises(LabError, match="has died"):
             lab.settle()
+    with start() as lab:
+        assert lab.settle()
 
 
 def test_closing_ends_a_call_in_progress():
@@ -136,7 +144,8 @@ def test_kill_9_leaves_nothing_even_if_the_lab_cannot_run():
     with owner() as process:
         assert process.stdout.readline() == "booted\n"
         found = psutil.Process(process.pid).children(recursive=True)
-        found[1].suspend()
+        for each in found:
+            each.suspend()
         process.kill()
         assert inside.have_gone(found)
 
@@ -154,8 +163,10 @@ def test_an_end_during_boot_leaves_nothing(how):
 
 def test_a_lab_that_cannot_start_says_why(monkeypatch):
     monkeypatch.setattr(sandbox, "isolated", lambda *_: ["sh", "-c", "echo 'unshare failed' >&2"])
+    monkeypatch.setattr(sandbox, "_templates", {})
     with pytest.raises(LabError, match="unshare failed"):
         start()
+    sandbox._drop_template()
 
 
 def test_without_its_library_the_clock_is_real_and_says_so(monkeypatch, caplog, request):
