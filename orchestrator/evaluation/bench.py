@@ -52,21 +52,13 @@ class Bench:
         return owners(self.task)
 
     @cached_property
-    def is_relayed(self) -> bool:
-        """Whether processes carry the frames of its links."""
-        return self.lab.describe().backend != "embedded"
-
-    @cached_property
     def translating(self) -> set[str]:
         return {device for device in self.devices if "\nip nat " in self.config(device)}
 
     @property
     def patience(self) -> int:
         """The factor on every wait for a packet."""
-        return _PATIENCE_ELSEWHERE if self.is_relayed else 1
-
-    def call(self, device: str, method: str, /, **params: Any) -> Any:
-        return self.lab.call(device, f"traffic.{method}", **params)
+        return _PATIENCE_ELSEWHERE if self.lab.relays_frames else 1
 
     def config(self, device: str) -> str:
         """As it was when first asked for: a vendor's shows a pulled cable as a shutdown."""
@@ -84,7 +76,7 @@ class Bench:
     def links_at(self, device: str) -> dict[str, Link]:
         """By the Linux names of its ports."""
         if device not in self._links:
-            ports, topology = self.lab.call(device, "ports"), self.task.topology
+            ports, topology = self.lab.ports(device), self.task.topology
             found = {linux: topology.link_at(Endpoint(device, name)) for name, linux in ports.items()}
             self._links[device] = {linux: link for linux, link in found.items() if linux and link}
         return self._links[device]
@@ -103,7 +95,7 @@ class Bench:
             routers = self.task.topology.of_kind("router")
             for router in routers:
                 self._free_nat_pools(router)
-            told = {device: self.call(device, "prepare") for device in self.devices}
+            told = {device: self.lab.traffic(device).prepare() for device in self.devices}
             tables = {
                 name: _table(each["prefixes"]) if each else self._shown(name) for name, each in told.items()
             }
@@ -114,7 +106,7 @@ class Bench:
                     name: [prefix for prefix, several in own.items() if several]
                     for name, own in tables.items()
                 },
-                _FEWEST if self.is_relayed else max(_FEWEST, min(_MOST, room // _BUFFER_BYTES_EACH)),
+                _FEWEST if self.lab.relays_frames else max(_FEWEST, min(_MOST, room // _BUFFER_BYTES_EACH)),
             )
         return self._survey
 
@@ -156,11 +148,11 @@ class Bench:
         """Ready senders, by token. Returns whether each source is spoofed, and why it cannot send, if so."""
         guests = dict.fromkeys(guest for packet in packets.values() for guest in packet.guests)
         for node, own in _grouped((guest.node, guest) for guest in guests).items():
-            self.call(node, "take_on", addresses=[(str(g.address), str(g.own), g.on_link) for g in own])
+            self.lab.traffic(node).take_on(addresses=[(str(g.address), str(g.own), g.on_link) for g in own])
         opened: dict[str, tuple[bool, str]] = {}
         for node, tokens in _grouped((packet.sender, token) for token, packet in packets.items()).items():
             streams = [(_stream(token, packets[token]), packets[token].foreign) for token in tokens]
-            opened.update(zip(tokens, self.call(node, "open", streams=streams), strict=True))
+            opened.update(zip(tokens, self.lab.traffic(node).open(streams=streams), strict=True))
         return opened
 
     def listen(self, packets: Mapping[str, Packet], echoed: set[str], *, mute: bool = False) -> None:
@@ -168,11 +160,9 @@ class Bench:
         for node, tokens in receiving.items():
             own = (packets[token] for token in tokens)
             services = {(each.protocol, each.to.version, each.arrival_port or each.port) for each in own}
-            self.call(
-                node,
-                "listen",
+            self.lab.traffic(node).listen(
                 services=sorted(services),
-                spared=VTY_PORTS * (self.task.topology.kind(node) == "router"),
+                spared=[*VTY_PORTS] * (self.task.topology.kind(node) == "router"),
                 echoed=[token for token in tokens if token in echoed],
                 mute=mute,
             )
@@ -194,7 +184,7 @@ class Bench:
         try:
             for device in self.devices:
                 tracks = forget and device in self.translating
-                self.call(device, "begin", tap=tap, spread=spread, forget_connections=tracks)
+                self.lab.traffic(device).begin(tap=tap, spread=spread, forget_connections=tracks)
             yield sightings
         except Exception:
             with contextlib.suppress(LabError):
@@ -215,7 +205,7 @@ class Bench:
                 terminal.send("clear ip nat translation *")
 
     def _finish(self) -> dict[str, Any]:
-        return {device: self.call(device, "finish") for device in self.devices}
+        return {device: self.lab.traffic(device).finish() for device in self.devices}
 
 
 def new_token() -> str:

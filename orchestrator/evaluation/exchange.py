@@ -158,7 +158,7 @@ def _exchange(bench: Bench, fates: list[Fate]) -> bool:
             )
             for wait, further in rounds
         )
-        if bench.is_relayed and any(fate.traced and fate.connects for fate in fates):
+        if bench.lab.relays_frames and any(fate.traced and fate.connects for fate in fates):
             time.sleep(_WAITS[1] * bench.patience)
     _trace(bench, fates, sightings)
     return complete
@@ -172,14 +172,14 @@ def _try(bench: Bench, fates: list[Fate], wait: float, seeds: dict[str, int]) ->
         for router in {router for fate in own for router in bench.balancers(fate.packet)} if shuffle else ():
             if seeds.get(router) != shuffle:
                 seed = zlib.crc32(f"{router} {shuffle}".encode()) or 1
-                bench.call(router, "reshuffle", seed=seed, turn=shuffle)
+                bench.lab.traffic(router).reshuffle(seed=seed, turn=shuffle)
                 seeds[router] = shuffle
         connecting = [fate.token for fate in own if fate.connects and not _could_stray(bench, fate)]
         # Once it has been seen, a SYN of our own making would only get in the way of the real one.
         raw = [fate.token for fate in own if not (fate.connects and fate.arrivals)]
         for fate in own:
             fate.tried = True
-        bench.call(sender, "send", tokens=raw, connecting=connecting)
+        bench.lab.traffic(sender).send(tokens=raw, connecting=connecting)
     # Twice, because UDP is answered, and TCP's data sent, only once we have seen the first half.
     for _ in range(2):
         if any(fate.pending for fate in fates):
@@ -197,10 +197,10 @@ def _could_stray(bench: Bench, fate: Fate) -> bool:
 def _gather(bench: Bench, fates: list[Fate]) -> bool:
     by_token = {fate.token: fate for fate in fates}
     for sender in {fate.packet.sender for fate in fates if fate.two_way and not fate.answered}:
-        for token in by_token.keys() & bench.call(sender, "answered"):
+        for token in by_token.keys() & bench.lab.traffic(sender).answered():
             by_token[token].answered = True
     for node in {node for fate in fates for node in fate.packet.receivers}:
-        collected = bench.call(node, "collect")
+        collected = bench.lab.traffic(node).collect()
         if collected["overflows"]:
             return False
         for arrival in map(Arrival._make, collected["arrivals"]):

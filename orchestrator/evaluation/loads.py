@@ -58,7 +58,7 @@ def run_offers(
 ) -> list[Outcome]:
     """If `mute`, receivers answer no pings."""
     # A sender makes up for its own stalls, but cannot see those of a link.
-    seconds = _STEADY_SECONDS * (2 if bench.is_relayed else 1)
+    seconds = _STEADY_SECONDS * (2 if bench.lab.relays_frames else 1)
     for attempt in range(1, _TRIES + 1):
         if measured := _measure(bench, offers, seconds * attempt, mute):
             total = sum(each.kbps for each in measured)
@@ -80,7 +80,7 @@ class _Recording:
         """Whether anything new has arrived."""
         fresh = False
         for node, (overflows, then) in self._last.items():
-            collected = self._bench.call(node, "collect")
+            collected = self._bench.lab.traffic(node).collect()
             for arrival in map(Arrival._make, collected["arrivals"]):
                 if (packet := self._packets.get(arrival.token)) and node in packet.receivers:
                     fresh = True
@@ -116,21 +116,23 @@ def _measure(bench: Bench, offers: Sequence[Offer], seconds: float, mute: bool) 
         for token, packet in own.items():
             paces.setdefault(packet.sender, []).append(_pace(offer, token, packet))
     recording = _Recording(bench, packets)
-    timed = bench.devices if bench.is_relayed else ()
+    timed = bench.devices if bench.lab.relays_frames else ()
     with bench.exchange(packets.values(), tap=False), ThreadPoolExecutor(len(paces)) as pool:
         for node in timed:
-            bench.call(node, "time_ports")
+            bench.lab.traffic(node).time_ports()
         bench.open(packets)
         bench.listen(packets, set(), mute=mute)
-        limits = {"steady_seconds": seconds, "most_seconds": _MOST_SECONDS}
         running = [
-            pool.submit(bench.call, node, "stream", flows=own, **limits) for node, own in paces.items()
+            pool.submit(bench.lab.traffic(node).stream, own, seconds, _MOST_SECONDS)
+            for node, own in paces.items()
         ]
         while wait(running, _POLL_SECONDS).not_done:
             recording.poll()
         logs = [each.result() for each in running]
         recording.drain()
-        prompt = between_stalls(Crossing(*each) for node in timed for each in bench.call(node, "crossings"))
+        prompt = between_stalls(
+            Crossing(*each) for node in timed for each in bench.lab.traffic(node).crossings()
+        )
     spells = reduce(_overlap, (prompt, *(log["steady"] for log in logs)), recording.complete())
     if sum(end - start for start, end in spells) < _ENOUGH_SECONDS:
         return None

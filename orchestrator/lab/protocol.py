@@ -1,9 +1,10 @@
 """What every lab offers, whatever runs its devices."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 from orchestrator.ios.reply import Terminal
+from orchestrator.router.traffic.service import Traffic
 from orchestrator.task.model import Link
 
 
@@ -48,6 +49,9 @@ class Lab(Protocol):
     A name that the lab lacks raises InputError, and a fault of the lab LabError.
     """
 
+    # Whether processes carry the frames of its links, so that a packet arrives some time after it is sent.
+    relays_frames: bool
+
     def terminal(self, device: str) -> Terminal:
         """A new session in privileged exec mode. Config takes effect at `end`, or when next looked at."""
 
@@ -59,8 +63,11 @@ class Lab(Protocol):
     def get_file(self, device: str, name: str) -> bytes | None:
         """A file in the device's flash, or None."""
 
-    def call(self, device: str, method: str, /, **params: Any) -> Any:
-        """Call a method of the device's node service, with params and a result that JSON can hold."""
+    def ports(self, device: str) -> dict[str, str]:
+        """The Linux name of each interface that has a link."""
+
+    def traffic(self, device: str) -> Traffic:
+        """What sends and watches packets at the device. Results cross as JSON, so tuples come as lists."""
 
     def set_link(self, link: Link, up: bool) -> None:
         """Plug or pull a cable. Both ends see it."""

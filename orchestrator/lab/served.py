@@ -4,13 +4,14 @@ import base64
 import contextlib
 import threading
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, cast
 
 from orchestrator.errors import InputError, LabError
 from orchestrator.ios.guard import refusal
 from orchestrator.ios.reply import Reply, Terminal
 from orchestrator.lab.protocol import DeviceStatus, Lab, Restart
+from orchestrator.router.traffic.service import Traffic
 from orchestrator.task.model import Link, Topology
 from orchestrator.task.topology import unknown_node
 
@@ -51,6 +52,7 @@ class ServedLab(Lab):
         return found
 
     def call(self, device: str, method: str, /, **params: Any) -> Any:
+        """A method of the device's node service, with params and a result that JSON can hold."""
         if device not in self._topology.nodes:
             raise InputError(unknown_node(device, self._topology.nodes))
         if self._topology.kind(device) == "switch":
@@ -59,6 +61,12 @@ class ServedLab(Lab):
 
     def terminal(self, device: str) -> Terminal:
         return _Terminal(self, device)
+
+    def ports(self, device: str) -> dict[str, str]:
+        return dict(self.call(device, "ports"))
+
+    def traffic(self, device: str) -> Traffic:
+        return cast(Traffic, _RemoteTraffic(self, device))
 
     def running_config(self, device: str) -> str:
         return str(self.call(device, "running_config"))
@@ -109,6 +117,20 @@ class ServedLab(Lab):
             yield
         finally:
             self._changed = True
+
+
+class _RemoteTraffic:
+    def __init__(self, lab: ServedLab, device: str) -> None:
+        self._lab, self._device = lab, device
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        code = getattr(Traffic, name).__code__
+
+        def call(*values: Any, **params: Any) -> Any:
+            named = dict(zip(code.co_varnames[1 : code.co_argcount], values, strict=False))
+            return self._lab.call(self._device, f"traffic.{name}", **named, **params)
+
+        return call
 
 
 class _Terminal:

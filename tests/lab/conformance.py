@@ -146,7 +146,7 @@ class Conformance:
 
     def test_a_node_has_its_ports_and_no_way_out(self, lab, inspect):
         node = inspect(lab, "R1")
-        port = lab.call("R1", "ports")["GigabitEthernet0/0"]
+        port = lab.ports("R1")["GigabitEthernet0/0"]
         assert "10.0.0.1" in node.interface(port).addresses
         assert node.sysctl("net.ipv4.ip_forward") == 1
         assert inspect(lab, "H1").sysctl("net.ipv4.ip_forward") == 0

@@ -23,6 +23,8 @@ _PATIENCE_SECONDS = 1.5 * CAP_SECONDS
 
 
 class EmbeddedLab(ServedLab):
+    relays_frames = False
+
     def __init__(self, task: Task, configs: Mapping[str, str], *, fast: bool) -> None:
         super().__init__(task.topology)
         self._library = _clock_library() if fast else None

@@ -55,6 +55,8 @@ class _Clock:
 
 
 class Gns3Lab(ServedLab):
+    relays_frames = True
+
     def __init__(self, task: Task, configs: Mapping[str, str], settings: Gns3Settings) -> None:
         super().__init__(task.topology)
         self._settings = settings
