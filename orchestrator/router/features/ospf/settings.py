@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv4Network, ip_network
 from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
-from orchestrator.ios.tree import Entry
+from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.ospf import nssa
 from orchestrator.router.features.ospf.links import (
@@ -31,7 +31,9 @@ _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-inte
 
 def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[Want]:
     process, members = Process(router, DIALECT, block), links(router.config)
-    exits = nssa.forwarding_addresses(process)
+    # When any of these changes, the external routes are withdrawn and given again.
+    summaries = [entry.text for entry in block.all(ios.SUMMARY)]
+    basis = repr([summaries, summaries and _summary_metric(block), nssa.forwarding_addresses(process)])
     lines = [
         *process.start(router_id),
         *_options(process),
@@ -41,8 +43,8 @@ def settings(router: Router, block: Entry, router_id: IPv4Address) -> Iterator[W
         *_neighbours(process),
         *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
         *_summaries(process),
-        *process.externals(exits),
-        *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), exits),
+        *process.externals(basis),
+        *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), basis),
     ]
     yield from process.policy.settings
     yield from lines
@@ -161,19 +163,23 @@ def _virtual_link(process: Process, entry: Entry) -> Iterator[Setting]:
     yield from _authentication(line, head, keyed("simple" if kind is True else kind, secret, keys))
 
 
+def _summary_metric(block: Block) -> int:
+    metrics = (external_defaults(block, entry)["metric"] for entry in block.all(ios.REDISTRIBUTE))
+    return min((int(str(each)) for each in metrics), default=20)
+
+
 def _summaries(process: Process) -> Iterator[Want]:
     block, router = process.block, process.router
     entries = block.all(ios.SUMMARY)
     if not entries:
         return
     # Each source has its metric from its route map, which leaves this one to the summaries.
-    metrics = (external_defaults(block, entry)["metric"] for entry in block.all(ios.REDISTRIBUTE))
-    metric = min((int(str(each)) for each in metrics), default=20)
-    yield process.line(f"default-metric {metric}", RESTART)
+    metric = _summary_metric(block)
+    yield process.line(f"default-metric {metric}", slot="metric")
     for entry in entries:
         tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
         head = f"summary-address {area.prefix_of(entry.parsed)}"
-        yield process.line(head + (" no-advertise" if "not-advertise" in entry.args else tag), RESTART)
+        yield process.line(head + (" no-advertise" if "not-advertise" in entry.args else tag), f"no {head}")
 
     def originated() -> list[str]:
         found = router.frr.json(OSPFD, "show ip ospf summary-address")

@@ -67,15 +67,21 @@ class Process:
     def start(self, router_id: IPv4Address) -> Iterator[Setting]:
         block, word = self.block, self.dialect.word
         yield self.line(f"{word} router-id {router_id}", RESTART)
-        yield self.line(f"maximum-paths {block.value(MAXIMUM_PATHS, 'paths', DEFAULT_PATHS)}", slot="paths")
         if timers := block.one(ios.SPF_TIMERS):
             yield self.line("timers throttle spf {delay} {hold} {most}".format_map(timers.args))
-        if distance := block.value(ios.DISTANCE, "distance"):
-            yield self.line(f"distance {distance}", RESTART)
-        if distances := block.one(ios.DISTANCES):
+        yield from (distances := list(self._distances()))
+        # Sent again, this line has ospfd install its routes anew.
+        paths = block.value(MAXIMUM_PATHS, "paths", DEFAULT_PATHS)
+        yield self.line(f"maximum-paths {paths}", "no maximum-paths", slot="paths", basis=repr(distances))
+
+    def _distances(self) -> Iterator[Setting]:
+        live, head = self.dialect.version == 4, f"distance {self.dialect.word}"
+        if distance := self.block.value(ios.DISTANCE, "distance"):
+            yield self.line(f"distance {distance}", None if live else RESTART)
+        if distances := self.block.one(ios.DISTANCES):
             by_type = (f"{key} {value}" for key, value in distances.args.items() if value is not True)
             if words := " ".join(by_type):
-                yield self.line(f"distance {word} {words}", RESTART)
+                yield self.line(f"{head} {words}", f"no {head}" if live else RESTART)
 
     def areas(self, usual_cost: Callable[[Entry], int | None] = lambda entry: None) -> Iterator[Setting]:
         for entry in self.block.all(area.STUB):
