@@ -3,14 +3,20 @@
 Five routers in a ring, with a chord from R1 to R3. On the link from Ra to Rb, Rn has 10.a.b.n.
 """
 
+import contextlib
+import json
 import re
 
-from tests.labs import show
+from orchestrator.lab.launch import open_lab
+from orchestrator.lab.settings import LabSettings
+from tests.lab.embedded import inside
+from tests.labs import link, make_task, show
 
 ROUTERS = range(1, 6)
 PAIRS = [(1, 2), (2, 3), (3, 4), (4, 5), (1, 5), (1, 3)]
 # A router's port has the number of the router that it leads to.
 LINKS = [f"R{a} Gi0/{b} <-> R{b} Gi0/{a}" for a, b in PAIRS]
+NETWORK = make_task(LINKS)
 _COMMON = """\
 interface Loopback0
  ip address 10.255.0.{n} 255.255.255.255
@@ -105,6 +111,7 @@ _EDITS = {
         "router isis; passive-interface Loopback1",
         "router isis; advertise passive-only",
         "router isis; redistribute static ip",
+        "router isis; redistribute connected level-1",
         "router isis; summary-address 10.255.0.4 255.255.255.254",
         "router isis; default-information originate",
         "router isis; set-overload-bit",
@@ -159,19 +166,49 @@ def edit(protocols, chance):
     return [f"R{each}" for each in ((1, 3, 4, 5) if text[0] == "*" else [n])], [*way, line], [*way, undo]
 
 
-def state(lab):
-    """Each router's routes, and those that the kernel forwards by."""
-    return {
-        f"R{n}": _in_order(re.sub(r", \d\d:\d\d:\d\d", "", show(lab, f"R{n}", "show ip route")))
-        for n in ROUTERS
-    }
+def enter(lab, routers, lines):
+    """IOS refuses some of the lines after some of the others."""
+    for router in routers:
+        with contextlib.closing(lab.terminal(router)) as terminal:
+            replies = [terminal.send(line) for line in ["configure terminal", *lines, "end"]]
+        assert not replies[-1].taken_back, replies[-1].output
+
+
+def state(lab, routers):
+    """Each router's routes, and the next hops that its kernel forwards by."""
+    found = {}
+    for router in routers:
+        shown = (show(lab, router, f"show {family} route") for family in ("ip", "ipv6"))
+        found[router] = {line for text in shown for line in _in_order(re.sub(r", \d\d:\d\d:\d\d", "", text))}
+        for route in json.loads(inside.host(lab, router).check_output("ip -json route")):
+            gateways = sorted(hop.get("gateway", "") for hop in route.get("nexthops", [route]))
+            found[router].add(f"kernel: {route.get('type', '')} {route['dst']} {gateways}")
+    return found
+
+
+def differences(lab, task, pulled=()):
+    """From a fresh boot of the lab's running configs, with these links down."""
+    running = {device: lab.running_config(device) for device in task.topology.of_kind("router", "host")}
+    routers = task.topology.of_kind("router")
+    with open_lab(task.model_copy(update={"startup_configs": running}), LabSettings()) as fresh:
+        for each in pulled:
+            fresh.set_link(link(each), False)
+        booted = state(fresh, routers)
+        assert not fresh.restarts(), fresh.restarts()
+    edited = state(lab, routers)
+    return [
+        f"{router}, {which}: {line}"
+        for router in edited
+        for which, ours, theirs in (("only edited", edited, booted), ("only booted", booted, edited))
+        for line in sorted(ours[router] - theirs[router])
+    ]
 
 
 def _in_order(table):
     """A line for each path. Equal paths come in any order."""
     found, head = set(), ""
-    for line in table.partition("Gateway of last resort")[2].splitlines()[1:]:
-        if not line.lstrip().startswith("["):
+    for line in table.splitlines():
+        if not line.lstrip().startswith(("[", "via")):
             head = line.partition("[")[0]
-        found.add(" ".join((head + "".join(line.partition("[")[1:])).split()))
+        found.add(" ".join((head + line.removeprefix(head)).split()))
     return found

@@ -1,39 +1,15 @@
 """After any edits, undos and link flaps, a network has the routes of a fresh boot of the same configs."""
 
-import contextlib
 import random
+import re
 
 import pytest
 
-from tests.labs import boot, link
+from tests.labs import boot, link, show
 from tests.router import histories
-from tests.router.histories import LINKS, state
+from tests.router.histories import LINKS, NETWORK, differences, enter
 
 NETWORKS = ["ospf", "isis", "rip", "bgp", "ospf rip bgp"]
-
-
-def enter(lab, routers, lines):
-    """IOS refuses some of the lines after some of the others."""
-    for router in routers:
-        with contextlib.closing(lab.terminal(router)) as terminal:
-            replies = [terminal.send(line) for line in ["configure terminal", *lines, "end"]]
-        assert not replies[-1].taken_back, replies[-1].output
-
-
-def differences(lab, pulled):
-    running = {f"R{n}": lab.running_config(f"R{n}") for n in histories.ROUTERS}
-    with boot(LINKS, running) as fresh:
-        for each in pulled:
-            fresh.set_link(link(each), False)
-        booted = state(fresh)
-        assert not fresh.restarts(), fresh.restarts()
-    edited = state(lab)
-    return [
-        f"{router}, {which}: {line}"
-        for router in edited
-        for which, ours, theirs in (("only edited", edited, booted), ("only booted", booted, edited))
-        for line in sorted(ours[router] - theirs[router])
-    ]
 
 
 def wander(network, seed, rounds, edits=4):
@@ -56,7 +32,7 @@ def wander(network, seed, rounds, edits=4):
                     history.append((routers, lines))
                     undos.append((routers, undo))
                 enter(lab, *history[-1])
-            found = differences(lab, pulled)
+            found = differences(lab, NETWORK, pulled)
             assert not found, "\n".join(map(str, [*history, *found]))
         assert not lab.restarts(), (lab.restarts(), history)
 
@@ -64,6 +40,62 @@ def wander(network, seed, rounds, edits=4):
 @pytest.mark.parametrize("network", NETWORKS)
 def test_the_routes_follow_from_the_configs(network):
     wander(network, 0, rounds=2)
+
+
+def backbone_age(lab):
+    """How long R1 has had R2 for a neighbour, in seconds."""
+    text = show(lab, "R1", "show ip ospf neighbor Gi0/2 detail")
+    hours, minutes, seconds = map(int, re.search(r"up for (\d+):(\d+):(\d+)", text).groups())
+    return 3600 * hours + 60 * minutes + seconds
+
+
+SUMMARY = "summary-address 192.168.0.0 255.255.0.0"
+IN_PLACE = {
+    "summaries": [
+        SUMMARY,
+        f"{SUMMARY} tag 5; redistribute static subnets metric 7",
+        f"{SUMMARY} not-advertise",
+        f"no {SUMMARY}",
+    ],
+    "distances": [
+        "distance 90; distance ospf external 95",
+        "no distance 90; no distance ospf",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", IN_PLACE)
+def test_ospf_keeps_its_adjacencies_through_a_change_of(kind):
+    configs = {
+        router: f"{text}\n redistribute static subnets"
+        for router, text in histories.configs(["ospf"]).items()
+    }
+    with boot(LINKS, configs) as lab:
+        born = -backbone_age(lab) + lab.now()
+        for text in IN_PLACE[kind]:
+            enter(lab, ["R1"], ["router ospf 1", *text.split("; ")])
+            assert not differences(lab, NETWORK), text
+            assert -backbone_age(lab) + lab.now() < born + 10, text
+        assert not lab.restarts()
+
+
+def test_isis_forgets_a_route_that_went_while_it_was_not_redistributed():
+    with boot(LINKS, histories.configs(["isis"])) as lab:
+        on, off = (["router isis", f"{no}redistribute static ip"] for no in ("", "no "))
+        for lines in (on, off, ["no ip route 192.168.2.0 255.255.255.0 Null0"], on):
+            assert lab.settle()
+            enter(lab, ["R2"], lines)
+        assert "192.168.2.0" not in show(lab, "R1", "show ip route")
+
+
+def test_a_port_moves_into_a_new_totally_stubby_area_in_one_call():
+    area = ["router ospf 1", "area 2 stub no-summary", "area 2 range 10.2.0.0 255.255.0.0"]
+    move = ["no network 10.2.3.0 0.0.0.255 area 0", "network 10.2.3.0 0.0.0.255 area 2"]
+    with boot(LINKS, histories.configs(["ospf"])) as lab:
+        assert lab.settle()
+        enter(lab, ["R2", "R3"], [*area, *move, "redistribute static subnets"])
+        assert not differences(lab, NETWORK)
+        assert not lab.restarts()
 
 
 @pytest.mark.long

@@ -39,7 +39,7 @@ PROBE = {"name": "R2 answers", "probes": [{"from": "R1", "to": "10.255.0.2"}]}
 
 def opened(links, configs):
     need_lab()
-    return api.open_lab(api.Task("task", 0, (), make_task(links, configs, testcases=[PROBE])))
+    return api.open_lab(api.load_task(make_task(links, configs, testcases=[PROBE]).to_data()))
 
 
 def update(lab, lines, device="R1"):

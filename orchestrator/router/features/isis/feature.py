@@ -20,7 +20,7 @@ from orchestrator.router.features.isis.levels import (
     table_filter,
 )
 from orchestrator.router.features.isis.routes import level_routes
-from orchestrator.router.features.policy.compiler import Policy
+from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.frr import RESTART, Setting
 from orchestrator.router.members import isis_members
@@ -153,12 +153,17 @@ def _kept_if_map(setting: Setting) -> Setting:
 def _advertised(advertised: Advertised) -> Iterator[Want]:
     policy, family = advertised.policy, f"ipv{advertised.version}"
     levels = levels_of(advertised.process)
-    for level in sorted(levels):
-        for source, rules in advertised.rules(level).items():
-            head, name = f"redistribute {family} {source} level-{level}", policy.define(rules)
-            # Isisd does not look again when a list changes.
-            live = content_name([each.line for each in policy.settings if each.undo is None])
-            yield _line(f"{head} route-map {name}", f"no {head}", basis=live)
+    rules = {level: advertised.rules(level) for level in sorted(levels)}
+    # Isisd does not look again when a list changes, so the map gets a new name.
+    live = content_name([each.line for each in policy.settings if each.undo is None])
+    mark = Rule(False, (f"description {live}",))
+    for source in sorted({source for own in rules.values() for source in own}):
+        for level, own in rules.items():
+            head = f"redistribute {family} {source} level-{level}"
+            name = policy.define([*own.get(source, ()), mark])
+            # Isisd keeps the routes of a source that it no longer hears from, and would advertise them
+            # again however stale. So it goes on listening, through a map that does not exist.
+            yield _line(f"{head} route-map {name}", f"{head} route-map none", slot=head)
     yield from advertised.copies
     if 2 in levels and advertised.block.has(ios.DEFAULT_ROUTE):
         head = f"default-information originate {family} level-2"

@@ -17,7 +17,7 @@ from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.device import Router
 from orchestrator.router.features.isis.database import STRIKE, lsps
-from orchestrator.router.features.isis.routes import Way, level_routes, path_by, struck
+from orchestrator.router.features.isis.routes import Way, backbone, level_routes, path_by, struck
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.lists import FAMILY
 from orchestrator.router.features.policy.redistribution import (
@@ -153,7 +153,7 @@ class Advertised:
         links = [
             network
             for each in isis_members(self.router.config, self.version)
-            if not is_silent(self.process, each)
+            if not is_silent(self.process, each) and self.router.links.is_up(each.name)
             for network in networks_of(self.router, each, self.version)
         ]
         kept = {each for each in advertised if not any(rule.covers(each) for rule in summarised)}
@@ -178,12 +178,12 @@ class Advertised:
         }
 
     def _lift(self) -> dict[Network, int]:
-        """The routes to the routers that speak level 1 alone."""
+        """The routes to the routers that only level 1 reaches."""
 
         def read() -> list[str]:
             known = lsps(self.router)
-            backbone = {lsp.name for lsp in known if lsp.level == 2}
-            wanted = {prefix for lsp in known if lsp.name not in backbone for prefix in lsp.prefixes}
+            reached = backbone(self.router, known)
+            wanted = {prefix for lsp in known if lsp.name not in reached for prefix in lsp.prefixes}
             own = (lsp for lsp in known if lsp.own and lsp.level == 1)
             wanted -= {prefix for lsp in own for prefix in (*lsp.prefixes, *lsp.struck)}
             return [

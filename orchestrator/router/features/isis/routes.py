@@ -49,6 +49,13 @@ def level_routes(router: Router, level: int, known: list[Lsp]) -> dict[Network, 
     return found
 
 
+def backbone(router: Router, known: list[Lsp]) -> set[str]:
+    """The routers that level 2 reaches. The LSP of one that it has lost stays for twenty minutes."""
+    tree = router.frr.ask(ISISD, "show isis topology level-2")
+    reached = {system for system, _, _ in _SYSTEM.findall(tree)}
+    return {lsp.name for lsp in known if lsp.level == 2 and (lsp.own or {lsp.name, lsp.system} & reached)}
+
+
 def path_by(address: Address, interface: str) -> Path:
     return Path(address, interface, ((address, interface),))
 
