@@ -104,7 +104,7 @@ class Sameness:
 
     def _testcases(self, task: Task) -> Iterator[Testcase]:
         def unchanged(scope: Scope) -> TrafficClaim:
-            keys = {key: getattr(scope, key) for key in ("source", "to", "sender", "receiver")}
+            keys = {key: getattr(scope, key) for key in ("source", "to", "sender", "receiver", "stand_in")}
             return TrafficClaim.model_construct(**keys, expect="unchanged", same_path=True)
 
         checks = (*task.testcases, *task.guards)

@@ -121,7 +121,10 @@ def _needs(fate: Fate, *, translated: bool) -> dict[object, object]:
         needs[packet.sender, packet.protocol, packet.source_port] = "sends"
         # NAT may give two packets the same addresses.
         source, to = (None, None) if translated else (packet.source, packet.to)
-        needs[packet.protocol, frozenset(((source, packet.source_port), (to, packet.port)))] = packet
+        needs[packet.protocol, frozenset(((source, packet.source_port), (to, packet.port)))] = (
+            # Two connections cannot share their addresses and ports.
+            fate.token if packet.protocol == "tcp" else packet
+        )
     return needs
 
 

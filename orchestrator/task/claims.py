@@ -43,6 +43,7 @@ class Scope(PacketSet):
     sender: Texts = Field(default=(), alias="from", description="By default, whoever has the source.")
     receiver: Texts = Field(default=(), description="By default, whoever has the target.")
     receiver_port: Port | None = None
+    stand_in: Text | None = Field(default=None, description="It takes on each address that no node has.")
     but: _Sets = Field(default=(), alias="except")
 
     @model_validator(mode="after")
@@ -57,6 +58,7 @@ class Scope(PacketSet):
         """Each name of a node, with its key."""
         yield from (("from", name) for name in self.sender)
         yield from (("receiver", name) for name in self.receiver)
+        yield from [("stand_in", self.stand_in)] if self.stand_in else ()
         for each in (self, *self.but):
             for key in ("source", "to"):
                 named = (name for name in getattr(each, key) if not is_address(name))

@@ -1,7 +1,7 @@
 """Which node stands for each address of a claim."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from ipaddress import ip_interface, ip_network
 from typing import Self
@@ -46,6 +46,13 @@ class Homes:
         longest = max((home.own.network.prefixlen for home in around), default=0)
         return [home for home in around if home.own.network.prefixlen == longest]
 
+    def standing_in(self, node: str | None, version: int) -> list[Home]:
+        """Where a node takes on addresses that nobody has: behind its LAN, if it has one."""
+        own = [
+            home for home in (*self.lans, *self._homes) if (home.node, home.own.version) == (node, version)
+        ]
+        return [replace(home, is_lan=False, on_link=False) for home in own[:1]]
+
     def is_gateway(self, address: IpAddress) -> bool:
         """Whether it is a router's own address on a LAN, and so not one of the LAN's hosts."""
         is_routers = any(home.node not in self._hosts for home in self.held.get(address, ()))
@@ -71,7 +78,7 @@ class Homes:
 
     def ends(self, scope: Scope) -> set[str]:
         """The nodes that may have to send or take in its packets."""
-        found = {*scope.sender, *scope.receiver}
+        found = {*scope.sender, *scope.receiver, *filter(None, [scope.stand_in])}
         for text in (*scope.source * (not scope.sender), *scope.to * (not scope.receiver)):
             if not is_address(text):
                 found.add(text)

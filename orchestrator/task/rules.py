@@ -16,8 +16,9 @@ RULES = (
     "Leave in place, and unedited, each packet filter and route filter that the ticket does not concern.",
     "Traffic between the network's LANs that is delivered today must still be delivered, unless the ticket "
     "says otherwise.",
-    "A LAN or a prefix means all its addresses, not only those in use today. Traffic means every "
-    "protocol, port and marking, unless the ticket narrows it.",
+    "A LAN or a prefix means all its hosts' addresses, not only those in use today; a router's own address "
+    "counts where the ticket speaks of that router. Traffic means every protocol, port and marking, unless "
+    "the ticket narrows it. Rates are measured, so they are held to the ticket's figure within a margin.",
 )
 
 _ACCESS = (

@@ -168,6 +168,7 @@ class _Chooser:
         return self._boxes(self._scope, ends, usual)
 
     def _without(self) -> Iterator[Box]:
+        yield from self._without_logins()
         for packets in self._scope.but:
             given = {key: getattr(packets, key) for key in self._ends}
             ends = {key: of_networks(self._places(texts)) for key, texts in given.items() if texts}
@@ -183,6 +184,16 @@ class _Chooser:
             spare = (each for each in self._homes.unusable if any(each in place for place in places))
             left_out = of_numbers(*(int(each) for each in (*gateways, *spare) if each not in alone))
             yield Box(**{key: left_out + of_networks(map(_network, _UNROUTABLE[self._version]))})
+
+    def _without_logins(self) -> Iterator[Box]:
+        """A router that stands in for hosts cannot answer for them at the ports of its own vty lines."""
+        if self._expect != "delivered" or self._scope.port:
+            return
+        routers = self._topology.of_kind("router")
+        wide = [place for place in self._ends["to"] if place.num_addresses > 1]
+        lans = [home.own.network for home in self._homes.lans if home.node in routers]
+        hosted = wide if self._scope.stand_in in routers else [e for e in lans if any(map(e.overlaps, wide))]
+        yield Box(of_numbers(TCP), to=of_networks(hosted), port=of_numbers(*VTY_PORTS))
 
     def _held(self, key: str) -> list[IpAddress]:
         return [each for each in self._homes.held if any(each in place for place in self._ends[key])]
@@ -299,15 +310,18 @@ class _Chooser:
         added = [node for node in named if address in self._known.addresses.get(node, ())]
         return self._homes.held.get(address) or [Home.alone(node, address) for node in added]
 
+    def _homes_of(self, address: IpAddress) -> list[Home]:
+        return self._homes.of(address) or self._homes.standing_in(self._scope.stand_in, self._version)
+
     def _between_nodes(self, packet: Packet, source: IpAddress) -> Packet | None:
         """None where nobody could send it, or it would cross no router."""
-        origins = [home for home in self._homes.of(source) if self._sender in (None, home.node)][:1]
+        origins = [home for home in self._homes_of(source) if self._sender in (None, home.node)][:1]
         if not (sender := origins[0].node if origins else self._sender):
             return None
         if not origins and any(source in lan for lan in self._homes.lans_of(sender)):
             return None
         named = self._scope.receiver
-        homes = self._holders(packet.to) or self._homes.of(packet.to)
+        homes = self._holders(packet.to) or self._homes_of(packet.to)
         targets = [home for home in homes if not named or home.node in named]
         targets = targets if packet.to in self._homes.held else targets[:1]
         receivers = named or tuple(dict.fromkeys(home.node for home in targets))

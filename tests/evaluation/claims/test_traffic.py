@@ -2,8 +2,11 @@ import pytest
 
 from orchestrator.evaluation.claims import space
 from orchestrator.evaluation.testcases import evaluate
+from orchestrator.lab.launch import open_lab
+from orchestrator.lab.settings import LabSettings
 from tests.evaluation.networks import CONFIGS, H2, KINDS, LINKS, verdict
-from tests.labs import make_task
+from tests.labs import make_task, need_lab
+from tests.task.samples import sample_task, task_data
 
 LAN1, LAN2 = "10.0.1.0/24", "10.0.4.0/24"
 LAN1_V6, LAN2_V6 = "2001:db8:1::/64", "2001:db8:4::/64"
@@ -62,6 +65,30 @@ def test_the_address_behind_nat_is_judged(lab, change):
     assert claim(lab, **public, target_seen="10.0.1.10").passed
     for wrong in ("10.0.1.11", "same"):
         assert "it arrived at 10.0.1.10" in claim(lab, **public, target_seen=wrong).seen
+
+
+def test_a_node_stands_in_for_the_rest_of_the_world(lab, change, filtering):
+    world = {"source": LAN1, "to": "8.0.0.0/7", "stand_in": "R2", "both_ways": True}
+    assert not claim(lab, **world).passed
+    change("R1", "ip route 0.0.0.0 0.0.0.0 10.0.12.2", "no ip route 0.0.0.0 0.0.0.0 10.0.12.2")
+    # The vty ports make classes of their own, at which R2 cannot answer for others.
+    filtering("permit tcp any any range 22 23", "permit ip any any")
+    assert claim(lab, **world).passed
+    filtering("1 deny tcp 9.0.0.0 0.255.255.255 any established", port="Gi0/1")
+    assert "to 9." in claim(lab, **world).seen
+
+
+def test_a_routers_loopback_stands_for_hosts_whatever_ports_a_list_names():
+    need_lab()
+    configs = task_data()["startup_configs"]
+    configs["R2"] += "access-list 101 permit tcp any any eq 22\naccess-list 101 permit ip any any\n"
+    configs["R2"] += "interface Gi0/1\n ip access-group 101 in\n"
+    configs["R1"] += "ip route 10.1.9.0 255.255.255.0 10.1.2.2\n"
+    task = sample_task(
+        startup_configs=configs, testcases=[{"traffic": [{"source": "R1", "to": "10.1.9.0/24"}]}]
+    )
+    with open_lab(task, LabSettings()) as own:
+        assert evaluate(own, task).solved
 
 
 def test_a_tight_filter_passes(lab, filtering):
