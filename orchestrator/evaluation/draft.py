@@ -54,7 +54,7 @@ def _said(task: Task, homes: Homes, check: Testcase) -> Iterator[Data]:
 
 
 def _routes(title: str, claim: RouteClaim) -> Iterator[Data]:
-    if BGP_TABLE.match(claim.command or ""):
+    if claim.offered_by or BGP_TABLE.match(claim.command or ""):
         return
     fields: dict[str, str] = {}
     for routes in filter(None, (claim.where, claim.each)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.claims.config import run_config
 from orchestrator.evaluation.claims.context import Context
+from orchestrator.evaluation.claims.offers import run_offer
 from orchestrator.evaluation.claims.rates import run_rates
 from orchestrator.evaluation.claims.routes import run_routes
 from orchestrator.evaluation.claims.traffic import run_traffic
@@ -165,6 +166,12 @@ def _run(
             finally:
                 bench.set_links(outage, up=True, settle=False)
             yield from take(after)
+    # Last, since they leave the BGP paths with other ages.
+    for index, testcase in enumerate(testcases):
+        for claim in (each for each in testcase.routes if each.offered_by):
+            if wanted(step := _Step(index, State(), claim)):
+                bench.lab.settle()
+                yield step, run_offer(bench, claim)
     # A dead daemon would look like a wrong config.
     bench.lab.check()
 
@@ -204,7 +211,8 @@ def _steps(topology: Topology, index: int, testcase: Testcase) -> Iterator[_Step
         yield from (_Step(index, state, testcase) for state in states())
     yield from (_Step(index, State(), claim) for claim in testcase.config)
     together: dict[State, list[Probe]] = {}
-    for part in (*testcase.probes, *testcase.routes, *testcase.traffic, *testcase.rates):
+    routes = (claim for claim in testcase.routes if not claim.offered_by)
+    for part in (*testcase.probes, *routes, *testcase.traffic, *testcase.rates):
         for state in states(part):
             if isinstance(part, Probe):
                 together.setdefault(state, []).append(part)

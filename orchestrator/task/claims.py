@@ -173,10 +173,19 @@ class RouteClaim(Failures):
     never: PrefixRanges = ()
     no_route_to: Prefixes = Field(default=(), description="No route covers any address of these.")
     each: RouteSet | None = None
+    offered_by: Text | None = Field(
+        default=None, description="A closed router that announces by BGP one more prefix of each class."
+    )
+    accepts: PrefixRanges = Field(default=(), description="Each offered prefix within these must be there.")
 
     @model_validator(mode="after")
     def _observable(self) -> Self:
-        if not (self.includes or self.only or self.exactly or self.never or self.no_route_to or self.each):
+        if self.accepts and not self.offered_by:
+            raise Problem("this needs `offered_by`, the neighbour that announces them", "accepts")
+        if self.offered_by and (self.links_down or self.each_link_down):
+            raise Problem("prefixes are offered with all links up; use a claim for each", "offered_by")
+        said = (self.includes, self.only, self.exactly, self.never, self.no_route_to, self.accepts, self.each)
+        if not any(said):
             raise ValueError("this claims nothing; add includes, only, exactly, never, no_route_to or each")
         command = self.command or "show ip route"
         is_bgp = BGP_TABLE.match(command)

@@ -186,6 +186,8 @@ def _check_claim(claim: Strict, topology: Topology, device: Callable[[str], None
         _check(device, name, (*place, key))
     for index, flow in enumerate(claim.flows if isinstance(claim, RateClaim) else ()):
         _check_claim(flow, topology, device, (*place, "flows", index))
+    if isinstance(claim, RouteClaim) and claim.offered_by and claim.offered_by not in topology.closed:
+        raise Problem("name one of `topology.closed`, whose config no agent can change", *place, "offered_by")
     if isinstance(claim, TrafficClaim):
         for key in ("through", "avoiding", "back_through", "back_avoiding", "marked_on"):
             for hop in getattr(claim, key):

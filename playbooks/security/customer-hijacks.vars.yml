@@ -3,7 +3,12 @@ devices:
     as_path_lists: &foreign_origin ["2 deny _65202$", "2 permit .*"]
     prefix_lists: &sold
       - afi: ipv4
-        prefix_lists: [{name: AS-ACME, entries: [{sequence: 5, action: deny, prefix: 198.18.20.0/24}]}]
+        prefix_lists:
+          - name: AS-ACME
+            entries:
+              - {sequence: 5, action: deny, prefix: 198.18.20.0/24}
+              - {sequence: 6, action: deny, prefix: 198.18.20.0/23}
+              - {sequence: 7, action: deny, prefix: 198.18.20.0/22}
     route_maps:
       - &check_origin
         route_map: CUSTOMER-IN

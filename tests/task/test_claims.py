@@ -34,6 +34,8 @@ def load(testcase, **keys):
         ("routes", {"device": "R1", "only": "10.0.0.0/8 le 4"}, "holds no prefix"),
         ("routes", {"device": "R1", "command": "reload", "only": "10.0.0.0/8"}, "show ip route"),
         ("routes", {"device": "R1", "each": {"as_path": "^$"}}, "no as_path"),
+        ("routes", {"device": "R1", "accepts": "10.0.0.0/8"}, "needs `offered_by`"),
+        ("routes", {"device": "R1", "only": "10.0.0.0/8", "offered_by": "R2"}, "topology.closed"),
         ("config", {"keep": "ip route ("}, "not a regular expression"),
         ("config", {"device": "R1"}, "claims nothing"),
     ],

@@ -1,8 +1,13 @@
+from textwrap import dedent
+
 import pytest
 
 from orchestrator.evaluation.bgp_table import parse_bgp_table
 from orchestrator.evaluation.testcases import run_testcases
-from tests.labs import boot, make_task
+from orchestrator.lab.launch import open_lab
+from orchestrator.lab.settings import LabSettings
+from tests.labs import boot, make_task, need_lab
+from tests.task.samples import sample_task
 
 LINKS = ["R1 Gi0/0 <-> R2 Gi0/0"]
 CONFIGS = {
@@ -58,6 +63,42 @@ def test_a_claim_over_routes_names_the_route_that_breaks_it(lab, claim, seen):
     (result,) = run_testcases(lab, task, task.testcases)
     assert result.passed == (seen is None), result
     assert result.seen.startswith(seen or "R2 has that")
+
+
+@pytest.mark.parametrize(
+    ("entries", "seen"),
+    [
+        (["permit 198.18.16.0/22 le 24", "permit 198.18.21.0/24"], None),
+        (["permit 198.18.16.0/22 le 25", "permit 198.18.21.0/24"], "/25"),
+        (["permit 198.18.16.0/22 le 23", "permit 198.18.21.0/24"], "it lacks 198.18.16.0/24"),
+        (
+            ["deny 198.18.20.0/24", "deny 198.18.22.0/23 le 24", "permit 198.18.16.0/21 ge 22 le 24"],
+            "198.18.20.0/2",
+        ),
+        (["permit 198.18.16.0/22 le 24", "permit 198.18.21.0/24", "permit 172.29.0.0/16"], "172.29.0.0/16"),
+    ],
+    ids=str,
+)
+def test_a_filter_is_judged_on_prefixes_that_nobody_announces_today(entries, seen):
+    ranges = ["198.18.16.0/22 le 24", "198.18.21.0/24"]
+    claim = {"device": "R2", **BGP, "offered_by": "R1", "accepts": ranges, "only": ranges}
+    lists = "".join(f"\nip prefix-list IN {entry}" for entry in entries)
+    filtering = "\nrouter bgp {}\n neighbor 10.0.0.{} prefix-list {}"
+    configs = {
+        "R1": dedent(CONFIGS["R1"])
+        + "ip prefix-list OWN permit 192.0.2.0/24"
+        + filtering.format(65001, 2, "OWN out"),
+        "R2": dedent(CONFIGS["R2"]) + lists + filtering.format(65002, 1, "IN in"),
+    }
+    topology = {"nodes": ["R1", "R2"], "links": LINKS, "closed": ["R1"]}
+    task = sample_task(topology=topology, startup_configs=configs, testcases=[{"routes": [claim]}])
+    need_lab()
+    with open_lab(task, LabSettings()) as own:
+        before = own.running_config("R1")
+        (result,) = run_testcases(own, task, task.testcases)
+        assert own.running_config("R1") == before
+    assert result.passed == (seen is None), result
+    assert (seen or "R2 has that") in result.seen
 
 
 def test_the_older_layout_of_the_bgp_table_is_read():
