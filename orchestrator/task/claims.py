@@ -176,12 +176,16 @@ class RouteClaim(Failures):
     offered_by: Text | None = Field(
         default=None, description="A closed router that announces by BGP one more prefix of each class."
     )
+    offered_with: Text | None = Field(
+        default=None, description="A route map of its own, for their attributes."
+    )
     accepts: PrefixRanges = Field(default=(), description="Each offered prefix within these must be there.")
 
     @model_validator(mode="after")
     def _observable(self) -> Self:
-        if self.accepts and not self.offered_by:
-            raise Problem("this needs `offered_by`, the neighbour that announces them", "accepts")
+        for key in ("accepts", "offered_with") if not self.offered_by else ():
+            if getattr(self, key):
+                raise Problem("this needs `offered_by`, the neighbour that announces them", key)
         if self.offered_by and (self.links_down or self.each_link_down):
             raise Problem("prefixes are offered with all links up; use a claim for each", "offered_by")
         said = (self.includes, self.only, self.exactly, self.never, self.no_route_to, self.accepts, self.each)

@@ -39,7 +39,7 @@ _MESSAGES = {4: [(0, 255)], 6: [(0, 132), (138, 255)]}
 BGP_PORT = 179
 _EXPERIMENTAL_PROTOCOL, _PLAIN_PORT = 253, 9000
 _CLIENT_PORTS, _ALL_PORTS, _TTLS = (1024, 65535), (1, 65535), (32, 255)
-_SMALLEST_IN_A_FLOW, _LARGEST = 200, 1400
+_SMALLEST_IN_A_FLOW, _LARGEST = 200, 1500
 # Copies differ in so few addresses because all labs of a machine share one table of neighbours.
 _SOURCES, _TARGETS = 5, 6
 

@@ -36,10 +36,11 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
     offered = choose(ranges, known, [prefix for prefix, kind in known.items() if kind == "connected"])
     routes = [f"ip route {each[0]} {each.netmask} Null0" for each in offered]
     networks = [f"network {each[0]} mask {each.netmask}" for each in offered]
+    shaped = [line + f" route-map {claim.offered_with}" * bool(claim.offered_with) for line in networks]
     filters = _OWN_FILTER.findall(config)
     wanted = [str(each) for each in offered if any(each in prefix_range(text) for text in claim.accepts)]
     try:
-        _enter(bench, speaker, [*routes, process[0], *networks, *_negated(filters)])
+        _enter(bench, speaker, [*routes, process[0], *shaped, *_negated(filters)])
         found = run_routes(Tables(bench), claim.model_copy(update={"includes": (*claim.includes, *wanted)}))
     finally:
         _enter(bench, speaker, [*_negated(routes), process[0], *_negated(networks), *filters], settle=False)
