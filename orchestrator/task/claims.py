@@ -183,9 +183,9 @@ class RouteClaim(Failures):
 
     @model_validator(mode="after")
     def _observable(self) -> Self:
-        for key in ("accepts", "offered_with") if not self.offered_by else ():
-            if getattr(self, key):
-                raise Problem("this needs `offered_by`, the neighbour that announces them", key)
+        for needy in ("accepts", "offered_with") if not self.offered_by else ():
+            if getattr(self, needy):
+                raise Problem("this needs `offered_by`, the neighbour that announces them", needy)
         if self.offered_by and (self.links_down or self.each_link_down):
             raise Problem("prefixes are offered with all links up; use a claim for each", "offered_by")
         said = (self.includes, self.only, self.exactly, self.never, self.no_route_to, self.accepts, self.each)
