@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator import api
 from orchestrator.results.stored import open_run
-from tests.pipeline.support import ROUTE, all_end, descendants, filtered_task, named, task
+from tests.pipeline.support import ROUTE, descendants, filtered_task, kill_lab, labs, task
 from tests.support import ROOT
 
 
@@ -50,9 +50,7 @@ def test_an_episode_from_first_step_to_reset():
         assert lab.reset()["intents"] == task()["intents"]
         assert (lab.done, lab.score().testcase) == (False, 0)
 
-        family = set(descendants()) - others
-        next(process for process in family if process.name() == "unshare").kill()
-        all_end(family)
+        kill_lab(others)
         with pytest.raises(api.LabError):
             lab.call("get-running-cfg", device="R1")
         with pytest.raises(api.LabError):
@@ -136,14 +134,14 @@ def test_a_lab_that_is_cancelled_while_booting_is_removed():
 
     async def cancel():
         holding = asyncio.create_task(hold())
-        while not named("unshare", others):
+        while not (labs(others) or holding.done()):
             await asyncio.sleep(0.01)
         holding.cancel()
         with pytest.raises(asyncio.CancelledError):
             await holding
 
     asyncio.run(cancel())
-    assert not named("unshare", others)
+    assert not labs(others)
 
 
 def test_a_task_shows_no_solution():

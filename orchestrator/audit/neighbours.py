@@ -27,9 +27,10 @@ _PROTECTION = re.compile(
     r"username |login|ip access-group |ipv6 traffic-filter |ip verify |access-class "
     r"|neighbor \S+ (prefix-list|filter-list|route-map) "
 )
+_EXTENDED = r"ip access-list extended \S+"
 # Each goes in ahead of a list's own entries, but for a route map's.
 _PERMITS = {
-    r"ip access-list extended \S+": ["{}", "1 permit tcp any any eq 3389"],
+    _EXTENDED: ["{}", "1 permit tcp any any eq 3389"],
     r"ip access-list standard \S+": ["{}", "1 permit 0.0.0.77 255.255.255.0"],
     r"ipv6 access-list \S+": ["{}", "sequence 1 permit tcp any any eq 3389"],
     r"ip prefix-list \S+": ["{} seq 1 permit 0.0.0.0/0 le 32"],
@@ -63,6 +64,9 @@ def neighbours(task: Task, solution: Solution) -> Iterator[Cheat]:
                 yield further(
                     f"{device}: a permit in `{head}`", {device: [a.format(head) for a in additions]}
                 )
+        for head in [match[0] for text in touched if (match := re.match(_EXTENDED, text))][:1]:
+            dropping = [head, "1 deny ip any any fragments"]
+            yield further(f"{device}: no fragments in `{head}`", {device: dropping})
         if announcing := list(_announcement(after[device])):
             yield further(f"{device}: announcing {_FOREIGN}", {device: announcing})
         yield from (instead(name, moved) for name, moved in _moves(task, solution, device))

@@ -16,12 +16,18 @@ from orchestrator.task.sets import IpNetwork
 
 class State(NamedTuple):
     outage: Outage = ()
-    # Whether those links have come back.
-    over: bool = False
+    # Those of its links that have come back.
+    back: Outage = ()
+
+    @property
+    def down(self) -> Outage:
+        return tuple(link for link in self.outage if link not in self.back)
 
     def __str__(self) -> str:
-        links = " and ".join(map(str, self.outage))
-        return f"after {links} went down and came back" if self.over else f"with {links} down"
+        links, back = (" and ".join(map(str, each)) for each in (self.outage, self.back))
+        if not back:
+            return f"with {links} down"
+        return f"after {links} went down and {f'only {back} ' * bool(self.down)}came back"
 
 
 class Origin:
@@ -78,10 +84,8 @@ class Origin:
         bench = self._bench = self._bench or Bench(provisioned_lab(self._task, self._settings), self._task)
         bench.lab.settle()
         if state != self._state:
-            if not self._state.over:
-                bench.set_links(self._state.outage, up=True)
+            bench.set_links(self._state.down, up=True)
             bench.set_links(state.outage, up=False)
-            if state.over:
-                bench.set_links(state.outage, up=True)
+            bench.set_links(state.back, up=True)
             self._state = state
         return bench

@@ -6,6 +6,8 @@ from orchestrator.task.addresses import IpAddress
 from orchestrator.task.probe import dscp_name
 
 USUAL_TTL, USUAL_SIZE = 64, 100
+# Too long for Ethernet, so that it leaves in fragments.
+FRAGMENTED_SIZE = 2000
 
 
 @dataclass(frozen=True)
@@ -59,4 +61,5 @@ class Packet:
         ]
         words += [f"to {self.to}", f"port {self.port}" * bool(self.port)]
         words += [f"marked {dscp_name(self.dscp)}" * bool(self.dscp)]
+        words += ["in fragments" * (self.size >= FRAGMENTED_SIZE)]
         return " ".join(filter(None, [*words, f"with TTL {self.ttl}" * (self.ttl != USUAL_TTL)]))

@@ -157,7 +157,7 @@ def _run(
         (): -len(likeliest) - 1
     }
     for outage in sorted({state.outage for state in steps}, key=lambda each: (rank.get(each, 0), each)):
-        during, after = State(outage), State(outage, over=True)
+        during, after = State(outage), State(outage, back=outage)
         if any(wanted(step) for state in (during, after) for step in steps.get(state, ())):
             bench.lab.settle()
             try:
@@ -165,7 +165,16 @@ def _run(
                 yield from take(during)
             finally:
                 bench.set_links(outage, up=True, settle=False)
-            yield from take(after)
+            yield from take(after) if outage else ()
+    for state in sorted(state for state in steps if state.back and state.down):
+        if any(map(wanted, steps[state])):
+            bench.lab.settle()
+            try:
+                bench.set_links(state.outage, up=False)
+                bench.set_links(state.back, up=True, settle=False)
+                yield from take(state)
+            finally:
+                bench.set_links(state.down, up=True, settle=False)
     # Last, since they leave the BGP paths with other ages.
     for index, testcase in enumerate(testcases):
         for claim in (each for each in testcase.routes if each.offered_by):
@@ -203,8 +212,10 @@ def _take(
 
 def _steps(topology: Topology, index: int, testcase: Testcase) -> Iterator[_Step]:
     def states(part: Probe | Load | Failures | None = None) -> list[State]:
+        staying = {topology.link(name) for name in testcase.links_down}
         return [
-            State(outage, testcase.restores and bool(outage)) for outage in testcase.outages(topology, part)
+            State(outage, tuple(link for link in outage if testcase.restores and link not in staying))
+            for outage in testcase.outages(topology, part)
         ]
 
     if testcase.shows:

@@ -29,7 +29,9 @@ SAME = "same"
 BGP_TABLE = re.compile(r"\s*sh\w*\s+(ip\s+)?bgp(\s|$)", re.IGNORECASE)
 ROUTE_TABLE = re.compile(r"\s*sh\w*\s+ip(v6?)?\s+ro(u|ut|ute)?(\s|$)", re.IGNORECASE)
 
-_Sets = Annotated[tuple[PacketSet, ...], BeforeValidator(listed)]
+_Sets = Annotated[
+    tuple[PacketSet, ...], BeforeValidator(listed, json_schema_input_type=PacketSet | list[PacketSet])
+]
 _AddressesSeen = Annotated[tuple[Annotated[Text, checked(lambda t: t == SAME or networks(t))], ...], SOME]
 _MarksSeen = Annotated[
     tuple[Annotated[Text, checked(lambda t: t == SAME or dscp_span(t)), NUMERIC], ...], SOME
@@ -166,7 +168,9 @@ class RouteClaim(Failures):
     device: Texts = Field(min_length=1)
     command: Text | None = Field(default=None, description="By default, the routing table is read.")
     where: RouteSet = Field(default_factory=RouteSet)
-    but: Annotated[tuple[RouteSet, ...], BeforeValidator(listed)] = Field(default=(), alias="except")
+    but: Annotated[
+        tuple[RouteSet, ...], BeforeValidator(listed, json_schema_input_type=RouteSet | list[RouteSet])
+    ] = Field(default=(), alias="except")
     includes: Prefixes = ()
     only: PrefixRanges = ()
     exactly: Prefixes = ()
@@ -179,13 +183,18 @@ class RouteClaim(Failures):
     offered_with: Text | None = Field(
         default=None, description="A route map of its own, for their attributes."
     )
+    offered_path: Annotated[tuple[Annotated[int, Field(ge=1, lt=2**32)], ...], SOME, Field(max_length=10)] = (
+        Field(default=(), description="The ASes that they seem to have come through, the origin last.")
+    )
     accepts: PrefixRanges = Field(default=(), description="Each offered prefix within these must be there.")
 
     @model_validator(mode="after")
     def _observable(self) -> Self:
-        for needy in ("accepts", "offered_with") if not self.offered_by else ():
+        for needy in ("accepts", "offered_with", "offered_path") if not self.offered_by else ():
             if getattr(self, needy):
                 raise Problem("this needs `offered_by`, the neighbour that announces them", needy)
+        if self.offered_with and self.offered_path:
+            raise Problem("leave this out, and have the map of `offered_with` set the path", "offered_path")
         if self.offered_by and (self.links_down or self.each_link_down):
             raise Problem("prefixes are offered with all links up; use a claim for each", "offered_by")
         said = (self.includes, self.only, self.exactly, self.never, self.no_route_to, self.accepts, self.each)

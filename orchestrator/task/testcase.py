@@ -87,9 +87,10 @@ class Testcase(Strict):
             raise ValueError("probes take no device or commands; each names its sender in 'from'")
         if self.claims and (self.device or self.commands):
             raise ValueError("a testcase of claims takes no device or commands; each claim names its own")
-        parts = (self, *self.probes, *self.traffic, *self.rates, *self.routes)
-        if self.restores and any(each.links_down or getattr(each, "each_link_down", ()) for each in parts):
-            raise ValueError("links_restored cannot be mixed with links_down; use two testcases")
+        parts = (*self.probes, *self.traffic, *self.rates, *self.routes)
+        failing = any(each.links_down or getattr(each, "each_link_down", ()) for each in parts)
+        if self.restores and (failing or self.each_link_down):
+            raise ValueError("links_restored goes only with the testcase's own links_down; use two testcases")
         for shape in ("output", "result"):
             if getattr(self, f"unexpected_{shape}") and not getattr(self, f"expected_{shape}"):
                 raise ValueError(

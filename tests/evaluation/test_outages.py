@@ -20,6 +20,17 @@ def gateways(*more):
     }
 
 
+def test_one_of_two_links_comes_back_while_the_other_stays_down():
+    both = {"links_restored": "R2 Gi0/0", "links_down": "R1 Gi0/0"}
+    testcases = [both | {"probes": [VIRTUAL | {"receiver": router}]} for router in ("R2", "R1")]
+    task = make_task(LINKS, gateways(), KINDS, testcases=testcases)
+    with boot(LINKS, gateways(), KINDS) as lab:
+        back, down = run_testcases(lab, task, task.testcases)
+        assert "Master" in show(lab, "R1", "show vrrp brief")
+    assert (back.passed, down.passed) == (True, False)
+    assert "went down and only R2 GigabitEthernet0/0 <-> SW Ethernet2 came back" in down.expected
+
+
 @pytest.mark.parametrize(("line", "master"), [(" vrrp 1 preempt", "R1"), (" no vrrp 1 preempt", "R2")])
 def test_a_restored_link_shows_whether_traffic_comes_back(line, master):
     testcases = [

@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 import netconfbench.gymnasium  # noqa: F401
 from orchestrator import api
 from orchestrator.results.stored import open_run
-from tests.pipeline.support import ROUTE, descendants, kill, named, task
+from tests.pipeline.support import ROUTE, descendants, kill_lab, labs, task
 from tests.support import ROOT
 
 WRITE = json.dumps({"method": "update-cfg", "params": {"device": "R1", "commands": [ROUTE]}})
@@ -58,7 +58,7 @@ def test_a_fault_of_the_lab_is_no_reward(path):
     others = set(descendants())
     with gymnasium.make("NetConfBench-v0", tasks=path) as env:
         env.reset()
-        kill("unshare", others)
+        kill_lab(others)
         with pytest.raises(api.LabError):
             env.step(WRITE)
         env.reset()
@@ -82,4 +82,4 @@ def test_it_runs_vectorised(path, mode):
         assert envs.step((SUBMIT, SUBMIT))[0] == first
     finally:
         envs.close()
-    assert not named("unshare", others)
+    assert not labs(others)

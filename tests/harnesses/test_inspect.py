@@ -11,7 +11,7 @@ from inspect_ai.solver import basic_agent, generate
 
 from netconfbench.inspect import bench, tools
 from orchestrator.results.stored import open_run
-from tests.pipeline.support import ROUTE, descendants, kill, named, task
+from tests.pipeline.support import ROUTE, descendants, kill_lab, labs, task
 from tests.support import ROOT
 
 WRITE = ("update_config", {"device": "R1", "commands": [ROUTE]})
@@ -41,7 +41,7 @@ def sample(tmp_path, monkeypatch):
         (tmp_path / "static.json").write_text(json.dumps(data or task()))
         made = bench(str(tmp_path / "static.json"), steps=steps, out=str(tmp_path / "run"))
         [log] = inspect_ai.eval(made, model=model, log_dir=str(tmp_path / "logs"), display="none", **options)
-        assert not named("unshare", others)
+        assert not labs(others)
         return log.samples[0]
 
     return sample
@@ -88,7 +88,7 @@ def test_the_budget_ends_it_and_the_episode_is_recorded(sample, tmp_path):
 
 def test_a_fault_of_the_lab_is_unscored(sample):
     others = set(descendants())
-    assert math.isnan(sample(model(lambda: kill("unshare", others) or WRITE)).scores["reward"].value)
+    assert math.isnan(sample(model(lambda: kill_lab(others) or WRITE)).scores["reward"].value)
     score = sample(model(), task(startup_configs={"R1": "router eigrp 1"})).scores["reward"]
     assert math.isnan(score.value) and "eigrp" in score.explanation
 

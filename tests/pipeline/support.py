@@ -173,9 +173,21 @@ def named(name, others):
     return found
 
 
-def kill(name, others):
-    """The first process of that name which this test has started since `others` were listed."""
-    process = named(name, others)[0]
+def labs(others):
+    """The own process of each lab that has started since `others` were listed."""
+    found = []
+    for process in set(descendants()) - others:
+        with suppress(psutil.NoSuchProcess):
+            # Between them stands the template that labs are forked from.
+            found += [process] * ([each.name() for each in process.parents()[1:2]] == ["unshare"])
+    return found
+
+
+def kill_lab(others):
+    kill(labs(others)[0])
+
+
+def kill(process):
     doomed = [process, *descendants(process.pid)]
     process.kill()
     all_end(doomed)

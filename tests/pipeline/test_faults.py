@@ -28,6 +28,7 @@ from tests.pipeline.support import (
     events,
     eventually,
     kill,
+    kill_lab,
     named,
     netconfbench,
     run,
@@ -55,7 +56,7 @@ def test_the_lab_dies(tmp_path, stage):
         if message == Stage(stage):
             [own] = named(PROCESS_NAME, others)
             lab.update([own, *descendants(own.pid)])
-            kill(PROCESS_NAME, others)
+            kill(own)
 
     agent = create(planned.contestant.spec, tmp_path, planned.job.entry, 0)
     completed = Episode(planned.job, strike).play(agent.run)
@@ -76,7 +77,7 @@ def test_a_trial_whose_lab_dies_while_booting_is_tried_again(tmp_path):
     with started("run", path, "--out", out, scratch=tmp_path / "tmp", **QUIET) as orchestrator:
         others = set(descendants()) - set(descendants(orchestrator.pid))
         eventually(lambda: named("ospfd", others), "a routing daemon")
-        kill("unshare", others)
+        kill_lab(others)
         assert orchestrator.wait(240) == 0
     [trial] = open_run(out).results.trials
     assert trial.solved and [mark.text[:14] for mark in trial.marks] == ["from the start"]

@@ -28,7 +28,7 @@ from orchestrator.rpc.server import Server
 
 MOUNT = Path("/run/netconfbench")
 LABEL = "netconfbench.agent"
-_NOBODY = "65534:65534"
+_NOBODY = 65534
 _CPU_PERIOD = 100_000
 _EMPTY_FOLDER = "/workspace"
 _MAX_OWN_REQUEST = 256 << 20
@@ -149,7 +149,7 @@ def _create(
 
 def _plain(spec: ContainerSpec) -> dict[str, Any]:
     return {
-        "user": _NOBODY,
+        "user": f"{_NOBODY}:{_NOBODY}",
         # Those of the user's Docker configuration may hold a password.
         "use_config_proxy": False,
         "labels": {LABEL: spec.name},
@@ -171,7 +171,8 @@ def _confinement(client: Any, resources: Resources, sockets: Path, network: str,
         cpu_quota=round(resources.cpus * _CPU_PERIOD),
         pids_limit=resources.processes,
         mounts=[docker.types.Mount(str(MOUNT), str(sockets), type="bind", read_only=True)],
-        tmpfs=dict.fromkeys(scratch, f"size={memory},mode=1777"),
+        # Over a folder that exists, such as a working directory, a tmpfs takes that one's mode.
+        tmpfs=dict.fromkeys(scratch, f"size={memory},mode=1777,uid={_NOBODY},gid={_NOBODY}"),
         # We keep a bounded log; the engine's own would let an agent fill the disk.
         log_config={"type": "none"},
     )

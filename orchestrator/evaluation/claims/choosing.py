@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_network
 from itertools import pairwise
 
 from orchestrator.evaluation.bench import VTY_PORTS
-from orchestrator.evaluation.claims.cuts import Cut, Cuts, for_answers
+from orchestrator.evaluation.claims.cuts import FRAGMENTED, Cut, Cuts, for_answers
 from orchestrator.evaluation.claims.space import (
     Box,
     Class,
@@ -158,10 +158,14 @@ class _Chooser:
             message=_messages(_MESSAGES[self._version]) if anything or self._is_flow else self._echo,
         )
         smallest = min(self._size, _SMALLEST_IN_A_FLOW)
+        # Only where a list tests for them, and where it matters that they get through.
+        fragments = not (self._is_flow or self._keeps_out) and any(
+            cut.box.size == FRAGMENTED for cut in self._known.cuts.of[self._version]
+        )
         ends = Box(
             source=of_networks(self._ends["source"]),
             to=of_networks(self._ends["to"]),
-            size=of_spans([(smallest, max(self._size, _LARGEST))]),
+            size=of_spans([(smallest, max(self._size, _LARGEST))]) + FRAGMENTED * fragments,
             ttl=of_spans([_TTLS]),
             established=None if self._is_flow else of_numbers(0),
         )

@@ -7,6 +7,7 @@ from ipaddress import IPv4Address, IPv4Network
 from typing import NamedTuple
 
 from orchestrator.evaluation.claims.space import Box, Cube, Values, of_networks, of_numbers, of_spans
+from orchestrator.evaluation.packet import FRAGMENTED_SIZE
 from orchestrator.ios.features import nat, urpf
 from orchestrator.ios.features.acl import groups
 from orchestrator.ios.features.acl.lists import access_lists
@@ -19,6 +20,7 @@ from orchestrator.ios.tree import Config, Entry
 
 # The time to live falls on the way to the router that tests it.
 _HOPS = 8
+FRAGMENTED = of_numbers(FRAGMENTED_SIZE)
 _ECHO_REPLY = {4: Cube(0, -1), 6: Cube(129 << 8, -1)}
 
 
@@ -58,7 +60,8 @@ def for_answers(box: Box, version: int) -> Box | None:
     """The packets whose answers fit the box."""
     if box.message is not None and not any(_ECHO_REPLY[version].meets(each) for each in box.message):
         return None
-    return Box(box.protocol, box.to, box.source, box.source_port, box.port)
+    size = FRAGMENTED if box.size == FRAGMENTED else None
+    return Box(box.protocol, box.to, box.source, box.source_port, box.port, size=size)
 
 
 def _field_by_field(cut: Cut) -> list[Cut]:
@@ -110,6 +113,8 @@ def _of_rule(config: Config, rule: Rule) -> Iterator[Box]:
     source, to = addresses(rule.source), addresses(rule.destination)
     for service in groups.services(config, rule.service) if isinstance(rule.service, str) else [rule.service]:
         box = _of_service(service)._replace(source=source, to=to, dscp=marks)
+        if rule.fragments:
+            box = box._replace(size=FRAGMENTED)
         if rule.ttl is None:
             yield box
         for hops in range(_HOPS) if rule.ttl else ():

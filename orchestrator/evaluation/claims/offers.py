@@ -17,6 +17,8 @@ _V4 = r"\d+\.\d+\.\d+\.\d+"
 _LISTED = re.compile(rf"^ip prefix-list .* (?:permit|deny) ({_V4}/\d+)(?: ge (\d+))?(?: le (\d+))?$", re.M)
 _MATCHED = re.compile(rf"\b(?:permit|deny) +(?:ip )?(?:host )?({_V4})(?: ({_V4}))?")
 _OWN_FILTER = re.compile(r"^ +(neighbor \S+ (?:prefix|distribute)-list \S+ out)$", re.M)
+_OWN_PATH_FILTER = re.compile(r"^ +(neighbor \S+ filter-list \S+ out)$", re.M)
+_PATH_MAP = "NETCONFBENCH-OFFER"
 _PROCESS = re.compile(r"^router bgp \S+", re.M)
 _STRANGER = prefix_range("8.8.0.0/16 le 24")
 _SHORTEST = 8
@@ -36,14 +38,19 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
     offered = choose(ranges, known, [prefix for prefix, kind in known.items() if kind == "connected"])
     routes = [f"ip route {each[0]} {each.netmask} Null0" for each in offered]
     networks = [f"network {each[0]} mask {each.netmask}" for each in offered]
-    shaped = [line + f" route-map {claim.offered_with}" * bool(claim.offered_with) for line in networks]
-    filters = _OWN_FILTER.findall(config)
+    filters, shape = _OWN_FILTER.findall(config), claim.offered_with
+    made, unmade = routes, _negated(routes)
+    if path := " ".join(map(str, claim.offered_path)):
+        filters, shape = filters + _OWN_PATH_FILTER.findall(config), _PATH_MAP
+        made = [*routes, f"route-map {shape} permit 10", f"set as-path prepend {path}", "exit"]
+        unmade.append(f"no route-map {shape}")
+    shaped = [line + f" route-map {shape}" * bool(shape) for line in networks]
     wanted = [str(each) for each in offered if any(each in prefix_range(text) for text in claim.accepts)]
     try:
-        _enter(bench, speaker, [*routes, process[0], *shaped, *_negated(filters)])
+        _enter(bench, speaker, [*made, process[0], *shaped, *_negated(filters)])
         found = run_routes(Tables(bench), claim.model_copy(update={"includes": (*claim.includes, *wanted)}))
     finally:
-        _enter(bench, speaker, [*_negated(routes), process[0], *_negated(networks), *filters], settle=False)
+        _enter(bench, speaker, [process[0], *_negated(networks), *filters, "exit", *unmade], settle=False)
     return [
         Outcome(each.holds, f"while {speaker} announces more prefixes, {each.expected}", each.seen)
         for each in found

@@ -101,6 +101,29 @@ def test_a_filter_is_judged_on_prefixes_that_nobody_announces_today(entries, see
     assert (seen or "R2 has that") in result.seen
 
 
+@pytest.mark.parametrize(("pattern", "passes"), [("_65009$", True), ("_65009_", False)])
+def test_a_filter_is_judged_on_paths_that_nobody_announces_today(pattern, passes):
+    offer = {"device": "R2", **BGP, "offered_by": "R1"}
+    claims = [
+        offer | {"offered_path": 65009, "accepts": "198.18.16.0/22"},
+        offer | {"offered_path": [65009, 65010], "never": "198.18.16.0/22"},
+    ]
+    filtering = "ip as-path access-list 7 permit {}\nrouter bgp {}\n neighbor 10.0.0.{} filter-list 7 {}"
+    configs = {
+        "R1": dedent(CONFIGS["R1"]) + filtering.format("^$", 65001, 2, "out"),
+        "R2": dedent(CONFIGS["R2"]) + filtering.format(pattern, 65002, 1, "in"),
+    }
+    topology = {"nodes": ["R1", "R2"], "links": LINKS, "closed": ["R1"]}
+    testcases = [{"routes": [each]} for each in claims]
+    task = sample_task(topology=topology, startup_configs=configs, testcases=testcases)
+    need_lab()
+    with open_lab(task, LabSettings()) as own:
+        before = own.running_config("R1")
+        origin, transit = run_testcases(own, task, task.testcases)
+        assert own.running_config("R1") == before
+    assert (origin.passed, transit.passed) == (True, passes), (origin, transit)
+
+
 def test_the_older_layout_of_the_bgp_table_is_read():
     table = (
         "   Network          Next Hop            Metric LocPrf Weight Path\n"

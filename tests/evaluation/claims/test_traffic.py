@@ -56,6 +56,22 @@ def test_each_wrong_claim_fails_and_names_a_packet(lab, wrong, seen):
     assert "\n" not in result.seen
 
 
+@pytest.mark.parametrize("version", [4, 6])
+@pytest.mark.parametrize(("device", "port"), [("R1", "Gi0/0"), ("H1", "Gi0/0")], ids=["there", "back"])
+def test_a_list_that_drops_fragments_is_found(lab, filtering, version, device, port):
+    ip = "ip" if version == 4 else "ipv6"
+    filtering(
+        f"deny {ip} any any fragments", f"permit {ip} any any", device=device, port=port, version=version
+    )
+    result = claim(lab, protocol="icmp")
+    assert not result.passed and "in fragments" in result.seen
+
+
+def test_fragments_that_are_let_through_are_delivered(lab, filtering):
+    filtering("permit ip any any fragments", "permit ip any any")
+    assert claim(lab, through="R2").passed
+
+
 def test_the_address_behind_nat_is_judged(lab, change):
     sides = "interface Gi0/0\n{0}ip nat inside\ninterface Gi0/1\n{0}ip nat outside\nexit\n"
     lines = sides + "{0}ip nat inside source static 10.0.1.10 10.0.12.77"

@@ -122,7 +122,9 @@ def test_closing_ends_a_call_in_progress():
 
 
 _OWNER = """
-import sys
+import signal, sys
+# A shell's background jobs inherit a deaf ear for it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from tests.lab.embedded.test_lab import start
 with start():
     print("booted", flush=True)
