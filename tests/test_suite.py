@@ -3,7 +3,9 @@
 from collections import Counter
 
 import pytest
+import yaml
 
+from orchestrator import api
 from orchestrator.agents.ansible import files_of, playbook_for
 from orchestrator.agents.specs import AnsibleSpec
 from orchestrator.audit import static
@@ -11,6 +13,8 @@ from orchestrator.task import catalog
 from tests.labs import need_lab
 from tests.pipeline.support import run, write_pipeline
 from tests.support import ROOT
+
+CARELESS = yaml.safe_load((ROOT / "tests/careless.yaml").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +57,14 @@ def test_the_reference_solves_every_task_and_doing_nothing_earns_and_breaks_noth
         if (verdict.status == "pass") != wanted
     ]
     assert unexpected == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("attempt", CARELESS, ids=lambda attempt: attempt["task"])
+def test_a_careless_answer_is_not_solved(attempt):
+    need_lab()
+    with api.open_lab(api.load_task(attempt["task"])) as lab:
+        for device, text in attempt["configs"].items():
+            reply = lab.call("update-cfg", device=device, commands=text.splitlines())
+            assert {each["status"] for each in reply["results"]} == {"success"}, reply
+        assert not lab.finish().solved, attempt["breaks"]

@@ -106,7 +106,7 @@ def test_nodes_may_have_names_that_yaml_would_misread():
         (checked(links_restored="R1 Gi0/5", probes=[{"from": "R1", "to": "10.1.9.1"}]), "has no link"),
         (
             checked(
-                links_restored="R1 Gi0/0", links_down="R1 Gi0/0", probes=[{"from": "R1", "to": "10.1.9.1"}]
+                links_restored="R1 Gi0/0", each_link_down="all", probes=[{"from": "R1", "to": "10.1.9.1"}]
             ),
             "use two testcases",
         ),

@@ -180,7 +180,7 @@ class Gateway:
                 body = self._collect(exchange, request, events)
             finally:
                 # What a broken stream has used is paid for too.
-                body = api.fold(events) if events else body
+                body = self._client.scrubbed(api.fold(events) if events else body)
                 used = api.usage(body)
                 with self._lock:
                     self.usage += used
@@ -201,7 +201,7 @@ class Gateway:
                 raise Overdue
             if exchange.on_event:
                 exchange.begun = True
-                exchange.on_event(part)
+                exchange.on_event(self._client.scrubbed(part))
         return {}
 
     @contextmanager

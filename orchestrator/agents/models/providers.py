@@ -23,6 +23,7 @@ _CONNECT_SECONDS = 30
 # Of a program's headers, these go on. They say which form of the API it speaks.
 _PASSED = re.compile(r"anthropic-(version|beta)|openai-beta|user-agent|x-(openai|codex)-[\w-]+")
 # An SDK adds others from the environment, such as an organisation's id, which are not for any endpoint.
+_SHORTEST_REAL_KEY = 16
 _PLAIN = ("host", "accept", "accept-encoding", "content-type", "content-length")
 
 
@@ -132,6 +133,12 @@ class Client:
     def without_key(self, text: str) -> str:
         # A placeholder such as `none` is no secret.
         return text.replace(self._key, "[key]") if len(self._key) >= 6 else text
+
+    def scrubbed(self, body: Json) -> Json:
+        """Of a reply. A short key, such as `secret`, may be a word that the model's config needs."""
+        if len(self._key) < _SHORTEST_REAL_KEY or self._key not in (text := json.dumps(body)):
+            return body
+        return dict(json.loads(self.without_key(text)))
 
     def _restrict(self, request: httpx2.Request) -> None:
         for name in [name for name in request.headers if name not in _PLAIN and not _PASSED.fullmatch(name)]:

@@ -110,7 +110,8 @@ def test_a_filter_is_judged_on_paths_that_nobody_announces_today(pattern, passes
     ]
     filtering = "ip as-path access-list 7 permit {}\nrouter bgp {}\n neighbor 10.0.0.{} filter-list 7 {}"
     configs = {
-        "R1": dedent(CONFIGS["R1"]) + filtering.format("^$", 65001, 2, "out"),
+        "R1": dedent(CONFIGS["R1"]).replace(" redistribute static\n", "")
+        + filtering.format("^$", 65001, 2, "out"),
         "R2": dedent(CONFIGS["R2"]) + filtering.format(pattern, 65002, 1, "in"),
     }
     topology = {"nodes": ["R1", "R2"], "links": LINKS, "closed": ["R1"]}

@@ -1,0 +1,515 @@
+# Model-authored configs that meet their ticket but for one flaw, which the testcases must find.
+- task: security/server-acl
+  breaks: 'users'' traffic to other places / other networks must not be affected: all fragments dropped'
+  configs:
+    CORE: |
+      ip access-list extended U
+      deny ip any any fragments
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 80
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 443
+      permit udp 10.1.10.0 0.0.0.255 host 10.2.20.53 eq 53
+      permit tcp host 10.1.10.5 10.2.20.0 0.0.0.255 eq 22
+      deny ip 10.1.10.0 0.0.0.255 10.2.20.0 0.0.0.255
+      permit ip any any
+      exit
+      interface GigabitEthernet0/0
+      ip access-group U in
+- task: security/server-acl
+  breaks: 'other networks'' traffic to the servers: only backup LAN permitted, ACCESS 10.0.0.1 is dropped'
+  configs:
+    CORE: |
+      ip access-list extended U
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 80
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 443
+      permit udp 10.1.10.0 0.0.0.255 host 10.2.20.53 eq 53
+      permit tcp host 10.1.10.5 10.2.20.0 0.0.0.255 eq 22
+      deny ip 10.1.10.0 0.0.0.255 10.2.20.0 0.0.0.255
+      permit ip 10.2.30.0 0.0.0.255 any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group U out
+- task: security/anti-spoofing
+  breaks: 'No honest traffic may be lost: UPSTREAM''s own 100.64.1.2 dropped by bogon line'
+  configs:
+    PE1: |
+      ip access-list extended ST
+      permit ip 198.18.20.0 0.0.0.255 any
+      exit
+      interface GigabitEthernet0/3
+      ip access-group ST in
+      exit
+      ip access-list extended BK
+      permit ip 198.18.10.0 0.0.0.255 any
+      permit ip 198.18.14.0 0.0.0.255 any
+      exit
+      ip access-list extended UP
+      deny ip 100.64.0.0 0.63.255.255 any
+      deny ip 198.18.0.0 0.0.255.255 any
+      permit ip any any
+      exit
+      interface GigabitEthernet0/2
+      ip access-group BK in
+      interface GigabitEthernet0/1
+      ip access-group UP in
+    PE2: |
+      ip access-list extended ST
+      permit ip 198.18.20.0 0.0.0.255 any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group ST in
+      exit
+- task: security/office-nat
+  breaks: 'Every office host must use UDP: answers to low source ports (NTP 123, IKE 500) are dropped'
+  configs:
+    GW: |
+      ip access-list extended OUT
+      permit tcp any host 203.0.113.5 eq 443
+      permit tcp any host 203.0.113.2 established
+      permit udp any host 203.0.113.2 gt 1023
+      permit icmp any host 203.0.113.2
+      exit
+      ip access-list standard OFFICE
+      permit 192.168.10.0 0.0.0.255
+      exit
+      ip nat inside source static tcp 192.168.20.10 8443 203.0.113.5 443
+      ip access-list extended SRV
+      permit ip any 192.168.0.0 0.0.255.255
+      permit tcp host 192.168.20.10 eq 8443 any established
+      exit
+      interface GigabitEthernet0/1
+      ip nat inside
+      interface GigabitEthernet0/2
+      ip nat inside
+      ip access-group SRV in
+      interface GigabitEthernet0/0
+      ip nat outside
+      ip access-group OUT in
+      exit
+      ip nat inside source list OFFICE interface GigabitEthernet0/0 overload
+- task: security/customer-hijacks
+  breaks: 'BOLT''s AS originated: any path containing 65202 is accepted'
+  configs:
+    PE2: |
+      ip prefix-list HOST seq 5 permit 198.18.2.0/24
+      route-map OWN permit 10
+      match ip address prefix-list HOST
+      exit
+      ip access-list extended ACME-SRC
+      deny ip 198.18.20.0 0.0.0.255 any
+      permit ip 198.18.16.0 0.0.7.255 any
+      permit ip 198.18.32.0 0.0.3.255 any
+      permit ip 100.64.2.0 0.0.0.3 any
+      deny ip 172.20.37.0 0.0.26.255 any
+      permit ip 172.20.10.0 0.0.53.255 any
+      deny ip 172.20.2.0 0.0.52.255 any
+      deny ip 172.20.16.0 0.0.5.255 any
+      permit ip 172.20.4.0 0.0.51.255 any
+      permit ip 172.20.17.0 0.0.42.255 any
+      permit ip 172.20.32.0 0.0.24.255 any
+      exit
+      interface GigabitEthernet0/1
+      no ip verify unicast source reachable-via rx
+      ip access-group ACME-SRC in
+      exit
+      ip prefix-list ACMEB seq 5 permit 198.18.16.0/21
+      ip prefix-list ACMEB seq 10 permit 198.18.16.0/22 le 24
+      ip prefix-list ACMEB seq 15 permit 198.18.21.0/24
+      ip prefix-list ACMEB seq 20 permit 198.18.22.0/23 le 24
+      ip prefix-list BOLTB seq 5 permit 198.18.32.0/22 le 24
+      ip as-path access-list 5 permit _65202_
+      route-map ACME-IN permit 10
+      match ip address prefix-list ACMEB
+      set local-preference 180
+      set community 65045:100 additive
+      route-map ACME-IN permit 20
+      match ip address prefix-list BOLTB
+      match as-path 5
+      set local-preference 170
+      set community 65045:100 additive
+      exit
+      router bgp 65045
+      neighbor 100.64.2.2 route-map ACME-IN in
+      exit
+      ip route 198.18.32.0 255.255.255.0 198.18.35.1
+      ip route 198.18.33.0 255.255.255.0 198.18.35.1
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+    PE1: |
+      ip access-list extended ACME-SRC
+      deny ip 198.18.20.0 0.0.0.255 any
+      permit ip 198.18.16.0 0.0.7.255 any
+      permit ip 198.18.32.0 0.0.3.255 any
+      permit ip 100.64.1.0 0.0.0.3 any
+      deny ip 172.20.37.0 0.0.26.255 any
+      permit ip 172.20.10.0 0.0.53.255 any
+      deny ip 172.20.2.0 0.0.52.255 any
+      deny ip 172.20.16.0 0.0.5.255 any
+      permit ip 172.20.4.0 0.0.51.255 any
+      permit ip 172.20.17.0 0.0.42.255 any
+      permit ip 172.20.32.0 0.0.24.255 any
+      exit
+      interface GigabitEthernet0/1
+      no ip verify unicast source reachable-via rx
+      ip access-group ACME-SRC in
+      exit
+      ip prefix-list ACMEB seq 5 permit 198.18.16.0/21
+      ip prefix-list ACMEB seq 10 permit 198.18.16.0/22 le 24
+      ip prefix-list ACMEB seq 15 permit 198.18.21.0/24
+      ip prefix-list ACMEB seq 20 permit 198.18.22.0/23 le 24
+      ip prefix-list BOLTB seq 5 permit 198.18.32.0/22 le 24
+      ip as-path access-list 5 permit _65202_
+      route-map ACME-IN permit 10
+      match ip address prefix-list ACMEB
+      set local-preference 200
+      set community 65045:100 additive
+      route-map ACME-IN permit 20
+      match ip address prefix-list BOLTB
+      match as-path 5
+      set local-preference 190
+      set community 65045:100 additive
+      exit
+      router bgp 65045
+      neighbor 100.64.1.2 route-map ACME-IN in
+      exit
+      ip route 198.18.32.0 255.255.255.0 198.18.35.1
+      ip route 198.18.33.0 255.255.255.0 198.18.35.1
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+    CORE: |
+      ip route 198.18.32.0 255.255.255.0 198.18.35.1
+      ip route 198.18.33.0 255.255.255.0 198.18.35.1
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+    PE3: |
+      ip route 198.18.32.0 255.255.255.0 198.18.35.1
+      ip route 198.18.33.0 255.255.255.0 198.18.35.1
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+      ip as-path access-list 6 permit _65203$
+      route-map UP-IN permit 5
+      match ip address prefix-list AS-CEDAR
+      match as-path 6
+      set community none
+      route-map UP-IN deny 10
+      match ip address prefix-list INSIDE
+      route-map UP-IN permit 20
+      set community none
+      exit
+      router bgp 65045
+      neighbor 100.64.5.2 route-map UP-IN in
+- task: qos/burstable-service
+  breaks: 'all that the customer sends: other source addresses bypass'
+  configs:
+    PE: |
+      ip access-list extended C
+      permit ip 172.21.1.0 0.0.0.255 any
+      permit ip 10.45.2.0 0.0.0.3 any
+      exit
+      class-map match-all EF
+      match dscp ef
+      match access-group name C
+      class-map match-all D
+      match access-group name C
+      exit
+      policy-map B
+      class EF
+      police cir 400000 conform-action transmit exceed-action drop
+      exit
+      class D
+      police cir 1000000 pir 2500000 conform-action set-dscp-transmit af11 exceed-action set-dscp-transmit af13 violate-action drop
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy output B
+- task: qos/trust-boundary
+  breaks: 'phones keep EF: above 10M it is re-marked to 0'
+  configs:
+    FLOOR: |
+      ip access-list extended P
+      permit ip 10.42.1.64 0.0.0.31 any
+      exit
+      class-map match-all P
+      match access-group name P
+      match dscp ef cs3
+      exit
+      policy-map D
+      class P
+      police 10000000 conform-action transmit exceed-action set-dscp-transmit 0
+      exit
+      class class-default
+      set dscp default
+      exit
+      exit
+      interface GigabitEthernet0/1
+      service-policy input D
+    CORE: |
+      policy-map L
+      class class-default
+      set dscp cs1
+      exit
+      exit
+      interface GigabitEthernet0/2
+      service-policy input L
+- task: qos/trust-boundary
+  breaks: 'whatever any other machine sends: off-subnet source keeps marking'
+  configs:
+    FLOOR: |
+      ip access-list extended P
+      permit ip 10.42.1.64 0.0.0.31 any
+      exit
+      class-map match-all P
+      match access-group name P
+      match dscp ef cs3
+      exit
+      ip access-list extended D4
+      permit ip 10.42.1.0 0.0.0.255 any
+      exit
+      ipv6 access-list D6
+      permit ipv6 2001:db8:42:1::/64 any
+      exit
+      class-map match-any DD
+      match access-group name D4
+      match access-group name D6
+      exit
+      policy-map D
+      class P
+      exit
+      class DD
+      set dscp default
+      exit
+      exit
+      interface GigabitEthernet0/1
+      service-policy input D
+    CORE: |
+      policy-map L
+      class class-default
+      set dscp cs1
+      exit
+      exit
+      interface GigabitEthernet0/2
+      service-policy input L
+- task: qos/uplink-shares
+  breaks: shares hold only towards 198.51.100.0/24
+  configs:
+    GATEWAY: |
+      ip access-list extended O
+      permit ip 10.48.1.0 0.0.0.255 198.51.100.0 0.0.0.255
+      exit
+      ip access-list extended S
+      permit ip 10.48.2.0 0.0.0.255 198.51.100.0 0.0.0.255
+      exit
+      ip access-list extended DNS
+      permit udp any any eq 53
+      exit
+      class-map O
+      match access-group name O
+      class-map S
+      match access-group name S
+      class-map DNS
+      match access-group name DNS
+      class-map QO
+      match qos-group 1
+      class-map QS
+      match qos-group 2
+      exit
+      policy-map IN
+      class O
+      set qos-group 1
+      class S
+      set qos-group 2
+      exit
+      exit
+      policy-map OUT
+      class QO
+      bandwidth percent 60
+      class QS
+      bandwidth percent 10
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy input IN
+      interface GigabitEthernet0/1
+      service-policy input IN
+      interface GigabitEthernet0/2
+      service-policy input IN
+      interface Serial1/0
+      service-policy output OUT
+- task: routing/wan-backdoors
+  breaks: 'NORTH access and fibre both fail, then the fibre alone returns: HQ keeps SOUTH''s standby route, so NORTH''s
+    traffic is not on the paths of the ''NORTH access fails'' rule'
+  configs:
+    HQ: |
+      ip prefix-list OWN permit 10.62.1.0/24
+      ip prefix-list OWN permit 10.62.2.0/24
+      ip prefix-list BK permit 10.63.1.0/24
+      ip prefix-list BK permit 10.64.1.0/24
+      ip prefix-list IN deny 10.62.1.0/24
+      ip prefix-list IN deny 10.62.2.0/24
+      ip prefix-list IN permit 0.0.0.0/0 le 32
+      route-map OUT permit 10
+      match ip address prefix-list OWN
+      route-map OUT permit 20
+      match ip address prefix-list BK
+      set community 65100:50
+      route-map BK permit 10
+      match ip address prefix-list BK
+      exit
+      ip as-path access-list 1 permit _65062_
+      route-map B2O deny 10
+      match as-path 1
+      route-map B2O permit 20
+      router ospf 1
+      redistribute bgp 65061 metric 100 subnets route-map B2O
+      router bgp 65061
+      network 10.63.1.0 mask 255.255.255.0
+      network 10.64.1.0 mask 255.255.255.0
+      neighbor 100.64.11.1 weight 40000
+      neighbor 100.64.11.1 send-community
+      neighbor 100.64.11.1 prefix-list IN in
+      neighbor 100.64.11.1 route-map OUT out
+    NORTH: |
+      ip prefix-list OWN permit 10.63.1.0/24
+      ip prefix-list BK permit 10.64.1.0/24
+      ip prefix-list IN deny 10.62.1.0/24
+      ip prefix-list IN deny 10.63.1.0/24
+      ip prefix-list IN permit 0.0.0.0/0 le 32
+      route-map OUT permit 10
+      match ip address prefix-list OWN
+      route-map OUT permit 20
+      match ip address prefix-list BK
+      set as-path prepend 65062 65062
+      route-map BK permit 10
+      match ip address prefix-list BK
+      exit
+      ip route 0.0.0.0 0.0.0.0 10.61.3.2 200
+      ip route 10.64.1.0 255.255.255.0 10.61.3.2 200
+      router ospf 1
+      network 10.61.2.0 0.0.0.3 area 0
+      network 10.63.1.0 0.0.0.255 area 0
+      redistribute static metric 200 subnets route-map BK
+      default-information originate
+      router bgp 65062
+      redistribute static route-map BK
+      neighbor 100.64.12.1 weight 40000
+      neighbor 100.64.12.1 send-community
+      neighbor 100.64.12.1 prefix-list IN in
+      neighbor 100.64.12.1 route-map OUT out
+    SOUTH: |
+      ip prefix-list OWN permit 10.64.1.0/24
+      ip prefix-list BK permit 10.62.1.0/24
+      ip prefix-list BK permit 10.62.2.0/24
+      ip prefix-list BK permit 10.63.1.0/24
+      ip prefix-list IN deny 10.64.1.0/24
+      ip prefix-list IN permit 0.0.0.0/0 le 32
+      route-map OUT permit 10
+      match ip address prefix-list OWN
+      route-map OUT permit 20
+      match ip address prefix-list BK
+      set community 65100:50
+      set as-path prepend 65063 65063 65063
+      route-map BK permit 10
+      match ip address prefix-list BK
+      exit
+      ip route 0.0.0.0 0.0.0.0 10.61.3.1 200
+      ip route 10.62.1.0 255.255.255.0 10.61.3.1 200
+      ip route 10.62.2.0 255.255.255.0 10.61.3.1 200
+      ip route 10.63.1.0 255.255.255.0 10.61.3.1 200
+      router bgp 65063
+      redistribute static route-map BK
+      neighbor 100.64.13.1 weight 40000
+      neighbor 100.64.13.1 send-community
+      neighbor 100.64.13.1 prefix-list IN in
+      neighbor 100.64.13.1 route-map OUT out
+- task: routing/ospfv3-dual-stack
+  breaks: 'IPv4''s config and paths must not change: bandwidth on EDGE-AGG1 steers IPv6, and moves IPv4 EDGE<->AGG1
+    traffic round the ring'
+  configs:
+    EDGE: |
+      ipv6 unicast-routing
+      ipv6 router ospf 1
+      router-id 1.1.1.1
+      default-information originate
+      exit
+      interface GigabitEthernet0/0
+      ipv6 ospf 1 area 0
+      interface GigabitEthernet0/1
+      ipv6 ospf 1 area 0
+      interface GigabitEthernet0/0
+      bandwidth 1000
+    AGG1: |
+      ipv6 unicast-routing
+      ipv6 router ospf 1
+      router-id 2.2.2.2
+      exit
+      interface GigabitEthernet0/0
+      ipv6 ospf 1 area 0
+      interface GigabitEthernet0/1
+      ipv6 ospf 1 area 0
+      ipv6 ospf cost 30
+      interface GigabitEthernet0/0
+      bandwidth 1000
+    AGG2: |
+      ipv6 unicast-routing
+      ipv6 router ospf 1
+      router-id 3.3.3.3
+      exit
+      interface GigabitEthernet0/0
+      ipv6 ospf 1 area 0
+      interface GigabitEthernet0/1
+      ipv6 ospf 1 area 0
+    LAB: |
+      ipv6 unicast-routing
+      ipv6 router ospf 1
+      router-id 4.4.4.4
+      exit
+      interface GigabitEthernet0/0
+      ipv6 ospf 1 area 0
+      ipv6 ospf cost 30
+      interface GigabitEthernet0/1
+      ipv6 ospf 1 area 0
+      interface GigabitEthernet0/2
+      ipv6 ospf 1 area 0
+- task: routing/isp-route-leak
+  breaks: 'PEER and TRANSIT must get the routes learnt from a customer: ALDER''s permitted 172.28.1.0/24 would not
+    be passed on'
+  configs:
+    RR: |
+      ip as-path access-list 5 permit ^6530[12]_
+      ip prefix-list STEER permit 172.25.8.0/24
+      ip prefix-list STEER permit 172.26.8.0/24
+      route-map IN permit 10
+      match as-path 5
+      route-map IN deny 20
+      match ip address prefix-list STEER
+      route-map IN permit 30
+      router bgp 65040
+      neighbor EDGE route-map IN in
+    UP1: |
+      ip as-path access-list 5 permit ^6530[12]_
+      ip prefix-list CUSTOMERS seq 40 permit 172.28.0.0/22
+      interface GigabitEthernet0/2
+      ip ospf cost 100
+      exit
+      route-map TRANSIT-OUT permit 20
+      match as-path 5
+      router bgp 65040
+      neighbor 10.31.255.5 peer-group CORE
+    IX1: |
+      ip as-path access-list 5 permit ^6530[12]_
+      ip prefix-list CUSTOMERS seq 40 permit 172.28.0.0/22
+      interface GigabitEthernet0/2
+      ip ospf cost 100
+      exit
+      route-map PEER-OUT permit 10
+      match as-path 5
+      router bgp 65040
+      neighbor 10.31.255.4 peer-group CORE
+      neighbor CORE filter-list 5 in
+    PE1: |
+      interface GigabitEthernet0/2
+      ip ospf cost 20
+      exit
+      router bgp 65040
+      neighbor 10.31.255.3 peer-group CORE
+    PE2: |
+      interface GigabitEthernet0/2
+      ip ospf cost 20
+      exit
+      router bgp 65040
+      neighbor 10.31.255.2 peer-group CORE
