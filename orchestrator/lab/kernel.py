@@ -14,7 +14,7 @@ _ERROR, _DONE, _GET_LINK, _NEW_NEIGHBOUR, _DELETE_NEIGHBOUR, _GET_NEIGHBOUR = 2,
 _REQUEST, _ACKNOWLEDGE, _DUMP, _CREATE = 0x1, 0x4, 0x300, 0x400
 _RUNNING, _CARRIER = 0x40, 0x10000
 _INCOMPLETE, _FAILED, _NO_ARP, _PERMANENT = 0x01, 0x20, 0x40, 0x80
-_DESTINATION, _RESOLVE = 1, 0x1
+_DESTINATION, _RESOLVE, _CARRIER_LOSSES = 1, 0x1, 48
 _IPV4_ROUTES, _IPV6_ROUTES = 0x40, 0x400
 
 
@@ -45,6 +45,12 @@ class Kernel:
         """A carrier has come or gone, and the daemons have yet to be told."""
         links = map(_LINK.unpack_from, self._ask(_GET_LINK, _DUMP, bytes(_LINK.size)))
         return any(bool(flags & _RUNNING) != bool(flags & _CARRIER) for *_, flags, _ in links)
+
+    def carrier_losses(self) -> int:
+        """A number that has grown if a link has gone down, however briefly."""
+        links = self._ask(_GET_LINK, _DUMP, bytes(_LINK.size))
+        counts = (count for link in links for count in _attributes(link[_LINK.size :], _CARRIER_LOSSES))
+        return sum(struct.unpack_from("=I", count, _ATTRIBUTE.size)[0] for count in counts)
 
     def forget_neighbours(self, *, resolved: bool) -> None:
         """Drop the ARP and ND entries that got no answer; with `resolved`, ask again about the others.

@@ -21,6 +21,8 @@ from orchestrator.lab.usage import Usage
 from orchestrator.router.device import Router
 from orchestrator.router.faults import Fault
 from orchestrator.router.features.files import store
+from orchestrator.router.frr import ZEBRA
+from orchestrator.router.kernel.forwarding import lost_routes
 from orchestrator.router.system import System
 from orchestrator.router.traffic.service import Traffic
 from orchestrator.rpc.messages import METHOD_NOT_FOUND, RpcError
@@ -40,6 +42,9 @@ class Node:
         with system.entered():
             self._kernel = Kernel()
             self._usage = Usage()
+        # The last sample's state, the carrier losses whose effects have been checked, and what was lost.
+        self._state, self._losses = "", 0
+        self._lost: frozenset[object] = frozenset()
 
     def __call__(self, method: str, params: dict[str, Any]) -> Any:
         name = method.removeprefix("traffic.")
@@ -51,6 +56,8 @@ class Node:
 
     def boot(self, config: str) -> None:
         self._router.boot(config)
+        with self._kernel_lock:
+            self._losses = self._kernel.carrier_losses()
 
     def ports(self) -> dict[str, str]:
         """The Linux name of each interface that has a link."""
@@ -113,7 +120,25 @@ class Node:
         with self._kernel_lock:
             busy = self._kernel.has_carrier_news()
         busy = busy or any(name in timers.RETRANSMISSIONS for name, _ in running)
-        return Sample(f"{state} {self.route_changes()}", running, busy)
+        before, self._state = self._state, f"{state} {self.route_changes()}"
+        return Sample(self._state, running, busy or (self._state == before and self._mend_routes()))
+
+    def _mend_routes(self) -> bool:
+        """Rebuild the daemons if a flap has lost routes at two looks in a row. True until all is well."""
+        with self._kernel_lock:
+            losses = self._kernel.carrier_losses()
+        if losses == self._losses:
+            return False
+        with self._router.lock:
+            lost = lost_routes(self._router.system, self._router.frr)
+            if lost and lost != self._lost:
+                self._lost = lost
+                return True
+            if lost:
+                self._router.frr.restart(ZEBRA)
+                self._router.changed()
+        self._losses, self._lost = losses, frozenset()
+        return bool(lost)
 
     def usage(self) -> tuple[float, int]:
         return self._usage.read()
