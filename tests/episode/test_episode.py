@@ -13,7 +13,7 @@ from orchestrator.errors import LabError
 from orchestrator.hosting.attempts import job_for
 from orchestrator.task.catalog import Entry
 from orchestrator.task.model import Task
-from tests.pipeline.support import ROUTE, descendants, kill, task
+from tests.pipeline.support import ROUTE, descendants, kill, named, task
 
 JOB = job_for(Entry("static", Task.model_validate(task())), 0, "mine", Conditions())
 
@@ -30,7 +30,7 @@ def test_a_daemon_that_dies_on_a_fresh_lab_too_is_a_gap(monkeypatch, deaths, mar
     def judge_after_a_death(environment, final):
         labs.append(environment.lab)
         if len(labs) <= deaths:
-            kill("ospfd", others)
+            kill(named("ospfd", others)[0])
         return judge(environment, final)
 
     for module in ("judging", "episode"):

@@ -82,32 +82,29 @@ def _drop_template() -> None:
 
 def _fork_lab(log: BinaryIO) -> tuple[socket.socket, int]:
     """A new lab's control socket and pidfd."""
+    with _starting:
+        # The template may have died since the last lab, or be dying now.
+        if (template := _templates.get(os.getpid())) and (forked := _request_lab(template, log)):
+            return forked
+        _drop_template()
+        template = _templates[os.getpid()] = _Template()
+        if forked := _request_lab(template, log):
+            return forked
+        words = _end_of(log) or _end_of(template.log)
+        raise OSError(words.rpartition("\n")[2] or "its process did not answer")
+
+
+def _request_lab(template: _Template, log: BinaryIO) -> tuple[socket.socket, int] | None:
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with _starting, contextlib.ExitStack() as on_failure:
+    with contextlib.ExitStack() as on_failure:
         on_failure.enter_context(ours)
-        with theirs:
-            if not _request_lab(theirs, log):
-                _drop_template()
-                _templates[os.getpid()] = _Template()
-                _request_lab(theirs, log)
-        pidfds: list[int] = []
-        if _is_ready(ours.fileno(), _START_SECONDS):
-            pidfds = socket.recv_fds(ours, 1, 1)[1]
-        if not pidfds:
-            words = _end_of(log) or _end_of(_templates[os.getpid()].log)
-            raise OSError(words.rpartition("\n")[2] or "its process did not answer")
+        with theirs, contextlib.suppress(ConnectionError):
+            socket.send_fds(template.control, [b"."], [theirs.fileno(), log.fileno()])
+        if not _is_ready(ours.fileno(), _START_SECONDS) or not (pidfds := socket.recv_fds(ours, 1, 1)[1]):
+            return None
         os.set_inheritable(pidfds[0], False)
         on_failure.pop_all()
     return ours, pidfds[0]
-
-
-def _request_lab(control: socket.socket, log: BinaryIO) -> bool:
-    """False if no template lives to take the request."""
-    try:
-        socket.send_fds(_templates[os.getpid()].control, [b"."], [control.fileno(), log.fileno()])
-    except (KeyError, ConnectionError):
-        return False
-    return True
 
 
 class Sandbox:
