@@ -211,8 +211,9 @@ def _take(
 
 
 def _steps(topology: Topology, index: int, testcase: Testcase) -> Iterator[_Step]:
+    staying = {topology.link(name) for name in testcase.links_down}
+
     def states(part: Probe | Load | Failures | None = None) -> list[State]:
-        staying = {topology.link(name) for name in testcase.links_down}
         return [
             State(outage, tuple(link for link in outage if testcase.restores and link not in staying))
             for outage in testcase.outages(topology, part)

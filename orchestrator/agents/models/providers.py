@@ -23,8 +23,8 @@ _CONNECT_SECONDS = 30
 # Of a program's headers, these go on. They say which form of the API it speaks.
 _PASSED = re.compile(r"anthropic-(version|beta)|openai-beta|user-agent|x-(openai|codex)-[\w-]+")
 # An SDK adds others from the environment, such as an organisation's id, which are not for any endpoint.
-_SHORTEST_REAL_KEY = 16
 _PLAIN = ("host", "accept", "accept-encoding", "content-type", "content-length")
+_SHORTEST_REAL_KEY = 16
 
 
 @dataclass(frozen=True)
