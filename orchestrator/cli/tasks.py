@@ -1,7 +1,6 @@
 """`netconfbench tasks`: the dataset."""
 
 import json
-import os
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
@@ -97,38 +96,26 @@ def audit(
     fakes       a shut link, a local loopback or a description passes no testcase
     repeats     the verdicts are the same on another lab, and when run again
     """
-    from concurrent.futures import ThreadPoolExecutor
-
-    from orchestrator.audit.checks import audit as audit_task
+    from orchestrator.audit.spreading import audit_each
     from orchestrator.lab import requirements
     from orchestrator.lab.settings import LabSettings
 
     plans = [(entry.id, seed, entry.at(seed)) for entry in _select(tasks) for seed in seeds]
     requirements.require(LabSettings())
     reports = []
-    jobs = jobs or 2 * len(os.sched_getaffinity(0))
-    with ThreadPoolExecutor(jobs) as auditors, ThreadPoolExecutor(jobs) as labs:
-        try:
-            audits = auditors.map(lambda plan: audit_task(plan[2], labs, only or _CHECKS), plans)
-            for (name, seed, _), results in zip(plans, audits, strict=True):
-                sound = not any(result.problems for result in results)
-                reports.append(
-                    {"id": name, "seed": seed, "sound": sound, "checks": list(map(asdict, results))}
-                )
-                tried = ", ".join(f"{result.check} {result.tried}" for result in results)
-                lines = [
-                    f"{name}{f' at seed {seed}' * bool(seed)}: {'sound' if sound else 'NOT SOUND'} ({tried})"
+    with audit_each([task for _, _, task in plans], only or _CHECKS, jobs) as audits:
+        for (name, seed, _), results in zip(plans, audits, strict=True):
+            sound = not any(result.problems for result in results)
+            reports.append({"id": name, "seed": seed, "sound": sound, "checks": list(map(asdict, results))})
+            tried = ", ".join(f"{result.check} {result.tried}" for result in results)
+            lines = [
+                f"{name}{f' at seed {seed}' * bool(seed)}: {'sound' if sound else 'NOT SOUND'} ({tried})"
+            ]
+            for result in results:
+                lines += [
+                    f"  {result.check}: {textwrap.indent(each, ' ' * 6).lstrip()}" for each in result.problems
                 ]
-                for result in results:
-                    lines += [
-                        f"  {result.check}: {textwrap.indent(each, ' ' * 6).lstrip()}"
-                        for each in result.problems
-                    ]
-                _print("\n".join(lines), err=as_json)
-        finally:
-            # After Ctrl-C, only the experiments in progress are waited for.
-            for pool in (auditors, labs):
-                pool.shutdown(wait=False, cancel_futures=True)
+            _print("\n".join(lines), err=as_json)
     unsound = sum(not report["sound"] for report in reports)
     _print(json.dumps(reports, indent=1) if as_json else f"{len(reports) - unsound} of {len(reports)} sound")
     raise SystemExit(1 if unsound else 0)
