@@ -240,7 +240,7 @@ class AsyncLab:
 
 def list_tasks() -> list[str]:
     """The ids of the written suite. `load_tasks("ladder/*")` gives the generated tasks."""
-    return list(catalog.shipped_paths())
+    return catalog.suite_ids()
 
 
 def load_task(source: str | Path | Mapping[str, Any] | Task, *, seed: int = 0) -> Task:

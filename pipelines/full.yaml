@@ -3,7 +3,7 @@
 # A key, if the endpoint wants one, goes in MODEL_KEY. For Anthropic, add MODEL_PROVIDER=anthropic.
 name: full
 lab: {backend: embedded, provision: napalm}
-tasks: ["*"]  # every shipped task
+tasks: ["*"]  # the forty of the written suite
 agents:
   - {name: reference, kind: reference}
   - {name: noop, kind: noop}

@@ -225,9 +225,9 @@ def import_(
 
 def _select(references: tuple[str, ...]) -> list["Source"]:
     from orchestrator.ladder import catalog
-    from orchestrator.task.catalog import shipped_paths
+    from orchestrator.task.catalog import suite_ids
 
-    return catalog.select(references or shipped_paths())
+    return catalog.select(references or suite_ids())
 
 
 def _check_target(path: Path, *, overwrite: bool) -> None:

@@ -19,6 +19,8 @@ from orchestrator.task.variants import variant
 # Raised whenever a change to the shipped tasks makes scores incomparable.
 SUITE_VERSION = "2.0"
 SUFFIXES = (".json", ".yaml", ".yml")
+# A set of its own. Only a reference that spells this out names its tasks, so that `*` means the suite.
+CAMPUS = "campus/"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Hashed(Protocol):
 def shipped_paths() -> dict[str, Path]:
     folder = shipped("tasks")
     return {path.relative_to(folder).with_suffix("").as_posix(): path for path in _task_files(folder)}
+
+
+def suite_ids() -> list[str]:
+    return [name for name in shipped_paths() if not name.startswith(CAMPUS)]
 
 
 def load_file(path: Path) -> Entry:
@@ -105,8 +111,9 @@ def _is_task_file(path: Path) -> bool:
 
 def _paths(reference: str, base: Path) -> list[Path]:
     known = shipped_paths()
-    if by_id := [path for name, path in known.items() if fnmatchcase(name, reference)]:
-        return by_id
+    named = [name for name in known if fnmatchcase(name, reference)]
+    if of_suite := [known[name] for name in named if not name.startswith(CAMPUS)]:
+        return of_suite
     path = base / Path(reference).expanduser()
     if path.is_dir():
         found = _task_files(path)
@@ -115,7 +122,8 @@ def _paths(reference: str, base: Path) -> list[Path]:
     else:
         names = glob.glob(str(Path(reference).expanduser()), root_dir=base, recursive=True)  # noqa: PTH207
         found = sorted(filter(_is_task_file, (base / name for name in names)))
-    if found:
+    # After the files, since many users have a folder of that name.
+    if found := found or [known[name] for name in named if reference.startswith(CAMPUS)]:
         return found
     if path.is_dir() or path.suffix.lower() in SUFFIXES or not known:
         raise InputError(f"no task file at {path}")

@@ -48,7 +48,7 @@ def test_new_writes_either_format_and_replaces_nothing(tmp_path):
 
 def test_list_names_every_shipped_task():
     rows = json.loads(tasks("list", "--json").stdout)
-    assert [row["id"] for row in rows] == list(catalog.shipped_paths())
+    assert [row["id"] for row in rows] == catalog.suite_ids()
     assert all(row["id"].startswith(f"{row['category']}/") and row["difficulty"] for row in rows)
     assert len(tasks("list").stdout.splitlines()) == len(rows) + 1
 

@@ -19,7 +19,7 @@ from orchestrator.pipeline.model import load_pipeline
 from orchestrator.pipeline.plan import Selection, make_plan
 from orchestrator.results.model import Scores, Trial
 from orchestrator.results.stored import open_run
-from orchestrator.task.catalog import shipped_paths
+from orchestrator.task.catalog import suite_ids
 from tests.labs import need_lab
 from tests.pipeline.support import NOOP, run, write_pipeline
 
@@ -34,7 +34,7 @@ def test_the_ladder_is_listed_only_by_its_name(no_generating):
     assert [row["id"] for row in rows] == [rung.id for rung in RUNGS]
     assert len(rows) == 48
     assert [catalog.rungs(glob) for glob in ("*", "*/*", "*rollout*")] == [[], [], []]
-    assert api.list_tasks() == list(shipped_paths())
+    assert api.list_tasks() == suite_ids()
 
 
 def test_a_wrong_name_is_explained(tmp_path):
