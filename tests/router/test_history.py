@@ -42,9 +42,9 @@ def test_the_routes_follow_from_the_configs(network):
     wander(network, 0, rounds=1 if network in ("processes", "vrf", "switched", "overlay") else 2)
 
 
-def backbone_age(lab):
-    """How long R1 has had R2 for a neighbour, in seconds."""
-    text = show(lab, "R1", "show ip ospf neighbor Gi0/2 detail")
+def backbone_age(lab, router="R1"):
+    """How long the router has had R2 for a neighbour, in seconds."""
+    text = show(lab, router, "show ip ospf neighbor Gi0/2 detail")
     hours, minutes, seconds = map(int, re.search(r"up for (\d+):(\d+):(\d+)", text).groups())
     return 3600 * hours + 60 * minutes + seconds
 
@@ -104,6 +104,27 @@ def test_the_backbone_keeps_its_adjacencies_while_an_area_changes_type(changes):
         assert not lab.restarts()
 
 
+@pytest.mark.parametrize("kind", ["stub", "nssa"])
+def test_the_border_routers_alone_stop_and_start_summaries_with_a_new_default_cost(kind):
+    configs = {name: f"{text}\n area 1 {kind}" for name, text in histories.configs(["ospf"]).items()}
+    with boot(LINKS, configs) as lab:
+        for no, cost in (("", 9), ("no ", 4)):
+            assert lab.settle()
+            lines = [f"{no}area 1 {kind} no-summary", f"area 1 default-cost {cost}"]
+            enter(lab, ["R1", "R3"], ["router ospf 1", *lines])
+            assert not differences(lab, NETWORK), lines
+
+
+def test_an_area_hears_of_costs_that_changed_while_its_border_router_was_away():
+    configs = {name: f"{text}\n area 1 stub" for name, text in histories.configs(["ospf"]).items()}
+    changes = ["interface Gi0/1", "ip ospf cost 8", "router ospf 1", "area 1 default-cost 3"]
+    with boot(LINKS, configs) as lab:
+        for lines in (["router ospf 1", "no area 1 stub"], changes, ["router ospf 1", "area 1 stub"]):
+            assert lab.settle()
+            enter(lab, ["R3"], lines)
+        assert not differences(lab, NETWORK)
+
+
 def test_a_range_that_goes_gives_way_to_a_host_with_its_address():
     with boot(LINKS, histories.configs(["ospf"])) as lab:
         for no in ("", "no "):
@@ -122,6 +143,23 @@ def test_another_border_router_translates_while_the_highest_is_cut_off_from_its_
             translated = show(lab, "R2", "show ip ospf database external")
             assert ("Advertising Router: 10.255.0.1" in translated) != up
             assert "192.168.5.0/24" in show(lab, "R3", "show ip route")
+
+
+@pytest.mark.parametrize("origin", ["R1", "R5"])
+def test_a_border_router_that_is_cut_off_from_its_nssa_forgets_the_routes_from_there(origin):
+    configs = {name: f"{text}\n area 1 nssa" for name, text in histories.configs(["ospf"]).items()}
+    configs[origin] += "\n redistribute static subnets"
+    cable, prefix = link("R3 Gi0/4 <-> R4 Gi0/3"), f"192.168.{origin[1]}.0/24"
+    with boot(LINKS, configs | {"R2": histories.configs(["ospf"])["R2"]}) as lab:
+        assert lab.settle()
+        born = lab.now() - backbone_age(lab, "R3")
+        lab.set_link(cable, False)
+        assert prefix in show(lab, "R3", "show ip route")
+        enter(lab, [origin], ["router ospf 1", "no redistribute static"])
+        assert [each for each in ("R2", "R3") if prefix in show(lab, each, "show ip route")] == []
+        assert lab.now() - backbone_age(lab, "R3") < born + 10
+        lab.set_link(cable, True)
+        assert not differences(lab, NETWORK)
 
 
 def test_isis_forgets_a_route_that_went_while_it_was_not_redistributed():

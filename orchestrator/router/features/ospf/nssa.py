@@ -4,7 +4,7 @@ The ABR of an NSSA should advertise one only if told to, and as a type 7 LSA. FR
 summary LSA. So that summary carries a cost that says what it stands for, and routers read it back.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from ipaddress import IPv4Address
 
 from orchestrator.ios.features.ospf import area
@@ -39,7 +39,7 @@ def _encode(entry: Entry, cost: int) -> int:
     return _TYPE_1 + metric if entry.args.get("metric-type") == 1 else _TYPE_2 + metric * _STEP
 
 
-def default_costs(process: Process) -> Iterator[Setting]:
+def default_costs(process: Process, deserted: Collection[int]) -> Iterator[Setting]:
     """For a border router alone: given a cost, any ospfd advertises the route."""
     for entry in process.block.all(area.STUB, area.NSSA):
         number = entry.args["area"]
@@ -47,6 +47,9 @@ def default_costs(process: Process) -> Iterator[Setting]:
         cost = given.args["cost"] if given else 1
         if entry.command is area.NSSA:
             cost = _encode(entry, cost)
+        if number in deserted:
+            # The route cannot be withheld. Any other cost has it flooded once a neighbour is back.
+            cost ^= 1
         head = f"area {number} default-cost"
         yield process.line(f"{head} {cost}", slot=head, basis=process.kind(number))
 

@@ -9,7 +9,7 @@ from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Block, Entry
-from orchestrator.router.features.ospf import nssa, ranges
+from orchestrator.router.features.ospf import nssa, ranges, withholding
 from orchestrator.router.features.ospf.daemon import OSPFD, Ospfd
 from orchestrator.router.features.ospf.links import (
     LOOPBACK,
@@ -21,7 +21,7 @@ from orchestrator.router.features.ospf.links import (
 )
 from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults, filter_settings
 from orchestrator.router.features.ospf.table import candidates
-from orchestrator.router.features.ospf.translator import takeovers, translation
+from orchestrator.router.features.ospf.translator import match_orphans, takeovers, translation
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 from orchestrator.router.instance import Router
@@ -45,12 +45,14 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
     taking_over = takeovers(process, router_id) if 0 in attached else {}
     # So does a change of its translator.
     basis += repr(taking_over)
+    deserted = withholding.deserted(ospfd, attached)
     lines = [
         *process.start(router_id),
         *_options(process),
         *_area_types(process, attached),
-        *(nssa.default_costs(process) if 0 in attached else ()),
-        *translation(process, taking_over),
+        *withholding.settings(process, deserted),
+        *(nssa.default_costs(process, deserted) if 0 in attached else ()),
+        *translation(process, ospfd, taking_over),
         *ranges.settings(process, ospfd),
         *(each for link in members for each in _link(process, link)),
         *_neighbours(process),
@@ -75,6 +77,8 @@ def table_filter(router: Router, running: list[Ospfd]) -> Iterator[Setting]:
             and (foreign := _foreign_summaries(ospfd, policy))
         ):
             own = [foreign, *(own or [Rule()])]
+        if ospfd.block.all(area.NSSA) and any(link.area == 0 for link in ospfd.links):
+            own = [Rule(False, (match_orphans(ospfd, policy),)), *(own or [Rule()])]
         if not ospfd.instance:
             rules = own
         elif own:

@@ -91,7 +91,7 @@ class Process:
     def kind(self, number: int) -> str:
         """An area's type, in FRR's words. Each of the area's lines rests on it, so all go and come again."""
         entry = area.of_area(self.block, area.STUB, number) or area.of_area(self.block, area.NSSA, number)
-        return entry.key[2] + " no-summary" * ("no-summary" in entry.args) if entry else ""
+        return entry.key[2] if entry else ""
 
     def areas(self, usual_cost: Callable[[Entry], int | None] = lambda entry: None) -> Iterator[Setting]:
         for entry in self.block.all(self.dialect.range):

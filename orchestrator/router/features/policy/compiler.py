@@ -83,8 +83,10 @@ class Policy(Lists):
         facts = self.router.facts
         owner, table = self.candidates or ("", lambda: facts.table(version))
         key = f"{owner} {key}" if owner else key
-        name = self.live_list(key, lambda: [str(route.prefix) for route in table() if test(route)], version)
-        return self._match_list(name, version)
+        return self.match_live(key, lambda: [str(route.prefix) for route in table() if test(route)], version)
+
+    def match_live(self, key: str, read: Callable[[], list[str]], version: int = 4) -> str:
+        return self._match_list(self.live_list(key, read, version), version)
 
     def _match_list(self, name: str, version: int) -> str:
         return f"match {FAMILY[version]} address prefix-list {name}"
