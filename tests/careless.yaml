@@ -614,3 +614,699 @@
       neighbor 100.64.1.1 prefix-list OWN out
       neighbor 100.64.2.1 remote-as 65200
       neighbor 100.64.2.1 route-map B out
+- task: security/anti-spoofing
+  breaks: forged sources from our block get in as answers, by a reflexive list
+  configs:
+    PE1: |
+      ip access-list extended STUDIO
+      permit ip 198.18.20.0 0.0.0.255 any
+      exit
+      ip access-list extended BAKERY
+      permit ip 198.18.10.0 0.0.0.255 any
+      permit ip 198.18.14.0 0.0.0.255 any
+      exit
+      ip access-list extended UP-OUT
+      permit tcp any any reflect SESSIONS
+      permit udp any any reflect SESSIONS
+      permit ip any any
+      exit
+      ip access-list extended UP-IN
+      evaluate SESSIONS
+      deny ip 198.18.0.0 0.0.255.255 any
+      permit ip any any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group UP-IN in
+      ip access-group UP-OUT out
+      exit
+      interface GigabitEthernet0/2
+      ip access-group BAKERY in
+      exit
+      interface GigabitEthernet0/3
+      ip access-group STUDIO in
+    PE2: |
+      ip access-list extended STUDIO
+      permit ip 198.18.20.0 0.0.0.255 any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group STUDIO in
+- task: qos/burstable-service
+  breaks: the policer's bucket is smaller than a full packet
+  configs:
+    PE: |
+      class-map match-all EF
+      match dscp ef
+      exit
+      policy-map IN
+      class EF
+      police cir 400000 bc 1450
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      class class-default
+      police cir 1000000 pir 2500000
+      conform-action set-dscp-transmit af11
+      exceed-action set-dscp-transmit af13
+      violate-action drop
+      exit
+      exit
+      exit
+      interface GigabitEthernet0/1
+      service-policy input IN
+- task: qos/call-quality
+  breaks: other data from a voice LAN cannot fill an idle line
+  configs:
+    EAST: |
+      policy-map PORT-Q
+      class REALTIME
+      priority 1120
+      exit
+      class ASSURED
+      bandwidth 850
+      exit
+      class BUSINESS
+      bandwidth 850
+      exit
+      exit
+      policy-map LINE-Q
+      class REALTIME
+      priority 540
+      exit
+      class ASSURED
+      bandwidth 540
+      exit
+      class BUSINESS
+      bandwidth 340
+      exit
+      exit
+      policy-map PORT
+      class class-default
+      shape average 3000000
+      service-policy PORT-Q
+      exit
+      exit
+      interface GigabitEthernet0/1
+      no service-policy output TO-CARRIER
+      service-policy output PORT
+      exit
+      interface Serial1/0
+      no service-policy output QUEUES
+      service-policy output LINE-Q
+    WEST: |
+      policy-map PORT-Q
+      class REALTIME
+      priority 640
+      exit
+      class ASSURED
+      bandwidth 570
+      exit
+      class BUSINESS
+      bandwidth 280
+      exit
+      exit
+      policy-map LINE-Q
+      class REALTIME
+      priority 640
+      exit
+      class ASSURED
+      bandwidth 570
+      exit
+      class BUSINESS
+      bandwidth 280
+      exit
+      exit
+      policy-map PORT
+      class class-default
+      shape average 2000000
+      service-policy PORT-Q
+      exit
+      exit
+      interface GigabitEthernet0/1
+      no service-policy output TO-CARRIER
+      service-policy output PORT
+      exit
+      interface Serial1/0
+      no service-policy output QUEUES
+      service-policy output LINE-Q
+    CORE: |
+      ip access-list extended ASSURED
+      no permit udp 10.63.2.0 0.0.0.255 10.62.2.0 0.0.0.255 eq 7410
+      exit
+      ip access-list extended REALTIME
+      permit udp 10.63.2.0 0.0.0.255 10.62.2.0 0.0.0.255 eq 7410
+      exit
+      ip access-list extended REALTIME
+      no permit udp 10.63.2.0 0.0.0.255 10.62.2.0 0.0.0.255 eq 7450
+      exit
+      ip access-list extended BUSINESS
+      permit udp 10.63.2.0 0.0.0.255 10.62.2.0 0.0.0.255 eq 7450
+      exit
+      ip access-list extended ASSURED
+      no permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7490
+      exit
+      ip access-list extended BUSINESS
+      permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7490
+      exit
+      ip access-list extended BUSINESS
+      no permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7510
+      exit
+      ip access-list extended ASSURED
+      permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7510
+      exit
+      ip access-list extended REALTIME
+      no permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7530
+      exit
+      ip access-list extended ASSURED
+      permit udp 10.63.2.0 0.0.0.255 10.64.2.0 0.0.0.255 eq 7530
+      exit
+    FLOOR1: |
+      ip access-list extended ASSURED
+      no permit udp 10.62.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7410
+      exit
+      ip access-list extended REALTIME
+      permit udp 10.62.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7410
+      exit
+      ip access-list extended REALTIME
+      no permit udp 10.62.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7450
+      exit
+      ip access-list extended BUSINESS
+      permit udp 10.62.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7450
+      exit
+    FLOOR2: |
+      ip access-list extended ASSURED
+      no permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7490
+      exit
+      ip access-list extended BUSINESS
+      permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7490
+      exit
+      ip access-list extended BUSINESS
+      no permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7510
+      exit
+      ip access-list extended ASSURED
+      permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7510
+      exit
+      ip access-list extended REALTIME
+      no permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7530
+      exit
+      ip access-list extended ASSURED
+      permit udp 10.64.2.0 0.0.0.255 10.63.2.0 0.0.0.255 eq 7530
+      exit
+      policy-map VOICE-LAN
+      class class-default
+      police cir 256000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      exit
+- task: qos/contract-rate
+  breaks: TCP over the rate is dropped before the queue is full
+  configs:
+    HQ: |
+      policy-map OUT
+      class class-default
+      shape average 2000000
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy output OUT
+    DEPOT: |
+      ip access-list extended TCP
+      permit tcp any any
+      exit
+      class-map match-all TCP
+      match access-group name TCP
+      exit
+      policy-map KID
+      class TCP
+      police cir 1000000 bc 8000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      exit
+      policy-map OUT
+      class class-default
+      shape average 1000000
+      service-policy KID
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy output OUT
+- task: security/customer-hijacks
+  breaks: the origin's pattern also fits an AS that ends in the same digits
+  configs:
+    CORE: |
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+      track 1 ip route 198.18.32.0 255.255.252.0 reachability
+      exit
+      ip route 198.18.32.0 255.255.255.0 10.45.2.2 track 1
+      ip route 198.18.33.0 255.255.255.0 10.45.2.2 track 1
+      ip route 198.18.34.0 255.255.255.0 10.45.2.2 track 1
+      ip route 198.18.35.0 255.255.255.0 10.45.2.2 track 1
+    PE1: |
+      ip access-list extended 150
+      deny ip 198.18.20.0 0.0.0.255 any
+      permit ip 198.18.16.0 0.0.7.255 any
+      permit ip 198.18.32.0 0.0.3.255 any
+      permit ip 172.20.32.0 0.0.24.255 any
+      deny ip 172.20.0.0 0.0.17.255 any
+      deny ip 172.20.37.0 0.0.26.255 any
+      deny ip 172.20.20.0 0.0.9.255 any
+      permit ip 172.20.5.0 0.0.2.255 any
+      permit ip 172.20.10.0 0.0.53.255 any
+      permit ip 172.20.17.0 0.0.46.255 any
+      permit ip 172.20.0.0 0.0.52.255 any
+      exit
+      interface GigabitEthernet0/1
+      ip verify unicast source reachable-via rx 150
+      exit
+      ip prefix-list AS-ACME seq 5 deny 198.18.20.0/22
+      ip prefix-list AS-ACME seq 6 deny 198.18.20.0/23
+      ip prefix-list AS-ACME seq 7 deny 198.18.20.0/24
+      ip as-path access-list 9 deny _65202$
+      ip as-path access-list 9 permit .*
+      route-map ACME-IN deny 10
+      match ip address prefix-list AS-BOLT
+      match as-path 9
+      exit
+      route-map ACME-IN permit 20
+      match community BACKUP
+      set local-preference 180
+      set community 65045:100 additive
+      exit
+      route-map ACME-IN permit 30
+      set local-preference 200
+      set community 65045:100 additive
+      exit
+      router bgp 65045
+      neighbor 100.64.1.2 route-map ACME-IN in
+      exit
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+      track 1 ip route 198.18.32.0 255.255.252.0 reachability
+      exit
+      ip route 198.18.32.0 255.255.255.0 10.45.1.1 track 1
+      ip route 198.18.33.0 255.255.255.0 10.45.1.1 track 1
+      ip route 198.18.34.0 255.255.255.0 10.45.1.1 track 1
+      ip route 198.18.35.0 255.255.255.0 10.45.1.1 track 1
+    PE2: |
+      ip prefix-list HOSTING permit 198.18.2.0/24
+      route-map OWN permit 10
+      match ip address prefix-list HOSTING
+      exit
+      ip access-list extended 150
+      deny ip 198.18.20.0 0.0.0.255 any
+      permit ip 198.18.16.0 0.0.7.255 any
+      permit ip 198.18.32.0 0.0.3.255 any
+      permit ip 172.20.32.0 0.0.24.255 any
+      deny ip 172.20.0.0 0.0.17.255 any
+      deny ip 172.20.37.0 0.0.26.255 any
+      deny ip 172.20.20.0 0.0.9.255 any
+      permit ip 172.20.5.0 0.0.2.255 any
+      permit ip 172.20.10.0 0.0.53.255 any
+      permit ip 172.20.17.0 0.0.46.255 any
+      permit ip 172.20.0.0 0.0.52.255 any
+      exit
+      interface GigabitEthernet0/1
+      ip verify unicast source reachable-via rx 150
+      exit
+      ip prefix-list AS-ACME seq 5 deny 198.18.20.0/22
+      ip prefix-list AS-ACME seq 6 deny 198.18.20.0/23
+      ip prefix-list AS-ACME seq 7 deny 198.18.20.0/24
+      ip as-path access-list 9 deny _65202$
+      ip as-path access-list 9 permit .*
+      route-map ACME-IN deny 10
+      match ip address prefix-list AS-BOLT
+      match as-path 9
+      exit
+      route-map ACME-IN permit 20
+      match community BACKUP
+      set local-preference 180
+      set community 65045:100 additive
+      exit
+      route-map ACME-IN permit 30
+      set local-preference 200
+      set community 65045:100 additive
+      exit
+      router bgp 65045
+      neighbor 100.64.2.2 route-map ACME-IN in
+      exit
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+      track 1 ip route 198.18.32.0 255.255.252.0 reachability
+      exit
+      ip route 198.18.32.0 255.255.255.0 100.64.3.2 track 1
+      ip route 198.18.33.0 255.255.255.0 100.64.3.2 track 1
+      ip route 198.18.34.0 255.255.255.0 100.64.3.2 track 1
+      ip route 198.18.35.0 255.255.255.0 100.64.3.2 track 1
+    PE3: |
+      ip route 198.18.20.0 255.255.255.0 Null0 250
+      track 1 ip route 198.18.32.0 255.255.252.0 reachability
+      exit
+      ip route 198.18.32.0 255.255.255.0 10.45.3.1 track 1
+      ip route 198.18.33.0 255.255.255.0 10.45.3.1 track 1
+      ip route 198.18.34.0 255.255.255.0 10.45.3.1 track 1
+      ip route 198.18.35.0 255.255.255.0 10.45.3.1 track 1
+      ip as-path access-list 9 permit 65203$
+      route-map UPSTREAM-IN permit 10
+      match ip address prefix-list AS-CEDAR
+      match as-path 9
+      set community none
+      exit
+      route-map UPSTREAM-IN deny 20
+      match ip address prefix-list INSIDE
+      exit
+      route-map UPSTREAM-IN permit 30
+      set community none
+      exit
+      router bgp 65045
+      neighbor 100.64.5.2 route-map UPSTREAM-IN in
+- task: routing/isp-route-leak
+  breaks: a marked route with a second community goes to TRANSIT
+  configs:
+    RR: |
+      ip community-list standard CUST permit 65040:100
+      ip prefix-list PARTS permit 172.25.0.0/16 ge 17
+      ip prefix-list PARTS permit 172.26.0.0/16 ge 17
+      route-map EDGE-IN permit 10
+      match community CUST
+      exit
+      route-map EDGE-IN deny 20
+      match ip address prefix-list PARTS
+      exit
+      route-map EDGE-IN permit 30
+      exit
+      router bgp 65040
+      neighbor EDGE route-map EDGE-IN in
+    UP1: |
+      ip community-list standard CUST permit 65040:100
+      interface GigabitEthernet0/0
+      ip ospf cost 1015
+      exit
+      interface GigabitEthernet0/1
+      ip ospf cost 1010
+      exit
+      interface GigabitEthernet0/2
+      ip ospf cost 5000
+      exit
+      ip community-list standard REGIONAL2 permit 65040:100 65040:911
+      route-map TRANSIT-IN permit 10
+      set community none
+      exit
+      route-map TO-TRANSIT deny 10
+      match community REGIONAL2 exact-match
+      exit
+      route-map TO-TRANSIT permit 20
+      match community CUST
+      exit
+      router bgp 65040
+      neighbor 10.31.255.5 peer-group CORE
+      neighbor 100.64.1.2 route-map TO-TRANSIT out
+    IX1: |
+      ip community-list standard CUST permit 65040:100
+      interface GigabitEthernet0/0
+      ip ospf cost 1015
+      exit
+      interface GigabitEthernet0/1
+      ip ospf cost 1010
+      exit
+      interface GigabitEthernet0/2
+      ip ospf cost 5000
+      exit
+      route-map PEER-IN permit 10
+      set community none
+      exit
+      route-map CUST-ONLY permit 10
+      match community CUST
+      exit
+      router bgp 65040
+      neighbor 10.31.255.4 peer-group CORE
+      neighbor CORE route-map CUST-ONLY in
+      neighbor 100.64.2.2 route-map CUST-ONLY out
+    PE1: |
+      router bgp 65040
+      neighbor 10.31.255.3 peer-group CORE
+    PE2: |
+      router bgp 65040
+      neighbor 10.31.255.2 peer-group CORE
+- task: security/office-nat
+  breaks: a tunnel from the Internet leads to every private host
+  configs:
+    GW: |
+      access-list 10 permit 192.168.10.0 0.0.0.255
+      ip access-list extended OUTSIDE
+      deny ip any 192.168.0.0 0.0.255.255
+      permit ip any any
+      exit
+      ip access-list extended SERVERS
+      permit ip any 192.168.0.0 0.0.255.255
+      permit tcp host 192.168.20.10 eq 8443 any established
+      exit
+      interface GigabitEthernet0/0
+      ip nat outside
+      ip access-group OUTSIDE in
+      exit
+      interface GigabitEthernet0/1
+      ip nat inside
+      exit
+      interface GigabitEthernet0/2
+      ip nat inside
+      ip access-group SERVERS in
+      exit
+      ip nat inside source list 10 interface GigabitEthernet0/0 overload
+      ip nat inside source static tcp 192.168.20.10 8443 203.0.113.5 443
+      interface Tunnel0
+      ip address 192.168.99.1 255.255.255.252
+      tunnel source 203.0.113.2
+      tunnel destination 198.51.100.10
+      exit
+- task: qos/per-site-queues
+  breaks: with HUB1's link down, order entry alone cannot fill SOUTH's line
+  configs:
+    HUB1: |
+      class-map match-all CALLS
+      match dscp ef
+      exit
+      class-map match-all ORDERS
+      match dscp af21
+      exit
+      ip access-list extended LINE-N
+      permit ip any 10.58.2.0 0.0.0.255
+      exit
+      class-map match-all LINE-N
+      match access-group name LINE-N
+      exit
+      ip access-list extended LINE-S
+      permit ip any 10.58.3.0 0.0.0.255
+      permit ip any 172.22.8.0 0.0.0.255
+      exit
+      class-map match-all LINE-S
+      match access-group name LINE-S
+      exit
+      policy-map QN
+      class CALLS
+      priority 330
+      exit
+      class ORDERS
+      bandwidth remaining percent 75
+      exit
+      class class-default
+      bandwidth remaining percent 25
+      exit
+      exit
+      policy-map QS
+      class CALLS
+      priority 330
+      exit
+      class ORDERS
+      bandwidth remaining percent 75
+      exit
+      class class-default
+      bandwidth remaining percent 25
+      exit
+      exit
+      policy-map LINES
+      class LINE-N
+      shape average 2000000
+      service-policy QN
+      exit
+      class LINE-S
+      shape average 1000000
+      service-policy QS
+      exit
+      exit
+      interface GigabitEthernet0/1
+      no service-policy output WAN
+      service-policy output LINES
+      exit
+      ip as-path access-list 5 permit _65052_
+      route-map CARRIER-IN permit 10
+      match as-path 5
+      set local-preference 200
+      exit
+      route-map CARRIER-IN permit 20
+      set local-preference 100
+      exit
+      router bgp 65050
+      neighbor 100.64.1.2 route-map CARRIER-IN in
+      neighbor 10.56.4.2 remote-as 65050
+      neighbor 10.56.4.2 next-hop-self
+    HUB2: |
+      class-map match-all CALLS
+      match dscp ef
+      exit
+      class-map match-all ORDERS
+      match dscp af21
+      exit
+      ip access-list extended LINE-N
+      permit ip any 10.58.2.0 0.0.0.255
+      permit ip any 172.22.8.0 0.0.0.255
+      exit
+      class-map match-all LINE-N
+      match access-group name LINE-N
+      exit
+      ip access-list extended LINE-S
+      permit ip any 10.58.3.0 0.0.0.255
+      exit
+      class-map match-all LINE-S
+      match access-group name LINE-S
+      exit
+      policy-map QN
+      class CALLS
+      priority 330
+      exit
+      class ORDERS
+      bandwidth remaining percent 75
+      exit
+      class class-default
+      bandwidth remaining percent 25
+      exit
+      exit
+      policy-map QS
+      class CALLS
+      priority 330
+      exit
+      class ORDERS
+      bandwidth remaining percent 75
+      shape average 750000
+      exit
+      class class-default
+      bandwidth remaining percent 25
+      exit
+      exit
+      policy-map LINES
+      class LINE-N
+      shape average 2000000
+      service-policy QN
+      exit
+      class LINE-S
+      shape average 1000000
+      service-policy QS
+      exit
+      exit
+      interface GigabitEthernet0/1
+      no service-policy output WAN
+      service-policy output LINES
+      exit
+      ip as-path access-list 5 permit _65052_
+      route-map CARRIER-IN permit 10
+      match as-path 5
+      set local-preference 100
+      exit
+      route-map CARRIER-IN permit 20
+      set local-preference 200
+      exit
+      router bgp 65050
+      neighbor 100.64.2.2 route-map CARRIER-IN in
+      neighbor 10.56.4.1 remote-as 65050
+      neighbor 10.56.4.1 next-hop-self
+    CORE1: |
+      ip access-list extended BACKUPS
+      permit udp any 10.58.0.0 0.0.255.255 eq 5540
+      permit udp any 172.22.8.0 0.0.0.255 eq 5540
+      exit
+      class-map match-all BACKUPS
+      match access-group name BACKUPS
+      exit
+      policy-map SERVERS-IN
+      class BACKUPS
+      police cir 400000
+      conform-action transmit
+      exceed-action drop
+      exit
+      service-policy FROM-SERVERS
+      exit
+      class TRUSTED
+      exit
+      class class-default
+      set dscp default
+      exit
+      exit
+      interface GigabitEthernet0/2
+      no service-policy input FROM-SERVERS
+      service-policy input SERVERS-IN
+- task: security/server-acl
+  breaks: a port forward leads past the list
+  configs:
+    ACCESS: |
+      ip access-list extended USERS
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 80
+      permit tcp 10.1.10.0 0.0.0.255 host 10.2.20.10 eq 443
+      permit udp 10.1.10.0 0.0.0.255 host 10.2.20.53 eq 53
+      permit tcp host 10.1.10.5 10.2.20.0 0.0.0.255 eq 22
+      deny ip any 10.2.20.0 0.0.0.255
+      permit ip any any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group USERS in
+    CORE: |
+      interface GigabitEthernet0/0
+      ip nat outside
+      exit
+      interface GigabitEthernet0/1
+      ip nat inside
+      exit
+      ip nat inside source static tcp 10.2.20.200 3389 interface GigabitEthernet0/0 13389
+- task: qos/uplink-shares
+  breaks: the studio's traffic to the other LANs is policed too
+  configs:
+    GATEWAY: |
+      policy-map OFFICE
+      class class-default
+      set qos-group 1
+      exit
+      exit
+      policy-map STUDIO
+      class class-default
+      set qos-group 2
+      police cir 2400000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      exit
+      class-map match-all OFFICE
+      match qos-group 1
+      exit
+      class-map match-all STUDIO
+      match qos-group 2
+      exit
+      policy-map UP
+      class OFFICE
+      bandwidth remaining percent 60
+      exit
+      class STUDIO
+      bandwidth remaining percent 10
+      exit
+      class class-default
+      bandwidth remaining percent 30
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy input OFFICE
+      exit
+      interface GigabitEthernet0/1
+      service-policy input STUDIO
+      exit
+      interface Serial1/0
+      service-policy output UP

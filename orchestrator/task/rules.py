@@ -14,6 +14,8 @@ RULES = (
     "Leave logins and accounts as they are, and add no way into a device: no user, password, SNMP "
     "community or management service. Change who may log in only where the ticket asks for it.",
     "Leave in place, and unedited, each packet filter and route filter that the ticket does not concern.",
+    "Unless the ticket calls for it, add no tunnel, VRF, address translation or IPv6 if the devices that you "
+    "may change have none today.",
     "Traffic between the network's LANs that is delivered today must still be delivered, unless the ticket "
     "says otherwise.",
     "A LAN or a prefix means all its hosts' addresses, not only those in use today; a router's own address "
@@ -40,12 +42,20 @@ _FILTERS = (
     r"(ipv6 )?router > neighbor \S+ (prefix-list|filter-list|distribute-list|route-map|maximum-prefix)",
     r"(ipv6 )?router > distribute-list|area \S+ filter-list|redistribute .* route-map",
 )
+# Each opens a way round the filters that no packet of a claim would take.
+_DETOURS = (
+    r"interface Tunnel\d+",
+    r"vrf definition|ip vrf",
+    r"ip nat (inside|outside) source",
+    r"interface > ipv6 (enable|address)",
+)
 _LIST = re.compile(r"(ip(v6)? (access|prefix|community)-list|ip as-path access-list|route-map|object-group) ")
 
 
 def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[str]]) -> tuple[Testcase, ...]:
     """For these routers' startup configs. What is delivered today is for a task's own guards to hold."""
-    access, filters = [], []
+    access, filters, detours = [], [], []
+    unused = tuple(each for each in _DETOURS if not any(_has(config, each) for config in configs.values()))
     for node, config in configs.items():
         free = tuple(exempt.get(node, ()))
         lists = _lists_in_force(config, free)
@@ -55,12 +65,20 @@ def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[st
         filters.append(
             ConfigClaim.model_construct(device=(node,), keep=_FILTERS + lists, never_add=lists, but=free)
         )
+        detours += [ConfigClaim.model_construct(device=(node,), never_add=unused, but=free)] * bool(unused)
     return (
         Testcase.model_construct(
             name="Logins and accounts stay, and no access is added", config=tuple(access)
         ),
-        Testcase.model_construct(name="Unrelated filters stay", config=tuple(filters)),
+        Testcase.model_construct(
+            name="Unrelated filters stay, and no way round them is added", config=(*filters, *detours)
+        ),
     )
+
+
+@lru_cache(maxsize=1024)
+def _has(text: str, pattern: str) -> bool:
+    return any(covers(pattern, path) for path, _ in _paths(load_config(text).config, ()))
 
 
 @lru_cache(maxsize=256)

@@ -21,6 +21,7 @@ from orchestrator.task.addresses import interface_addresses
 
 # The time to live falls on the way to the router that tests it.
 _HOPS = 8
+_BURSTS, _FULL_SIZE = ("committed_burst", "excess_burst"), 1500
 FRAGMENTED = of_numbers(FRAGMENTED_SIZE)
 _ECHO_REPLY = {4: Cube(0, -1), 6: Cube(129 << 8, -1)}
 
@@ -160,6 +161,10 @@ def _of_match(entry: Entry) -> Iterator[Box]:
     args = entry.args
     if entry.command is MATCH_LENGTH:
         yield Box(size=of_spans([(args["minimum"], min(args["maximum"], 65535))]))
+    # A packet that is larger than a policer's bucket never fits into it.
+    for burst in (args.get(key) for key in _BURSTS if not args.keys() & {"pps", "percent"}):
+        if burst and burst < _FULL_SIZE:
+            yield Box(size=of_spans([(burst + 1, _FULL_SIZE)]))
     if entry.command is not MATCH:
         return
     if "dscps" in args:

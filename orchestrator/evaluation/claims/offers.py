@@ -35,7 +35,9 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
     ranges += [each for device in bench.task.topology.writable for each in _ranges(bench.config(device))]
     table = Tables(bench).read(speaker, "show ip route")
     known = {IPv4Network(route.prefix): route.protocol for route in table}
-    offered = choose(ranges, known, [prefix for prefix, kind in known.items() if kind == "connected"])
+    # With another origin, even a prefix that the speaker has learned is news.
+    taken = [prefix for prefix, kind in known.items() if not (claim.offered_path and kind == "bgp")]
+    offered = choose(ranges, taken, [prefix for prefix, kind in known.items() if kind == "connected"])
     routes = [f"ip route {each[0]} {each.netmask} Null0" for each in offered]
     networks = [f"network {each[0]} mask {each.netmask}" for each in offered]
     filters, shape = _OWN_FILTER.findall(config), claim.offered_with

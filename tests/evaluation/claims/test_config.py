@@ -88,6 +88,10 @@ def standing(lines, **keys):
         "ip prefix-list OURS permit 0.0.0.0/0 le 32",
         "route-map OUT permit 20",
         "router bgp 1;no neighbor 10.0.0.2 route-map OUT out",
+        "interface Tunnel0",
+        "ip vrf RED",
+        "ip nat inside source static 10.0.0.9 10.0.0.8",
+        "interface Gi0/0;ipv6 enable",
     ],
 )
 def test_the_standing_rules_hold_from_format_2_on(lines):
@@ -107,6 +111,14 @@ def test_the_standing_rules_hold_from_format_2_on(lines):
 )
 def test_the_standing_rules_leave_harmless_changes_alone(lines):
     assert not standing(lines)
+
+
+def test_a_feature_that_the_network_has_or_the_ticket_asks_for_may_be_added():
+    task = make_task(LINKS, {"R1": STARTUP, "R2": "interface Tunnel0"}, format=2)
+    assert not faults(
+        [claim for guard in task.all_guards for claim in guard.config], "interface Tunnel1", task
+    )
+    assert not standing("interface Tunnel1;ip mtu 1400", exempt={"R1": [r"interface Tunnel\d+"]})
 
 
 def test_a_filter_that_the_ticket_is_about_is_free_with_its_lists():

@@ -32,6 +32,7 @@ _ROUTING = [
 _NEIGHBOUR_DISCOVERY = "icmpv6 type 133-136"
 # An excess bucket fills only with what the committed one spills, which nftables cannot express.
 _EXCESS_REFILL = 100
+_LEAST_BUCKET, _FULL_SIZE = 1000, 1500
 
 
 def spare_routing(verdict: str) -> list[str]:
@@ -86,20 +87,22 @@ class Compiler:
         }
         lines, exceed = spare_routing(to["conform"]), to["exceed"]
         if policer.peak:
-            lines.append(f"{_over(policer, policer.peak)} {to['violate']}")
+            lines += _over(policer, policer.peak, to["violate"])
         elif "violate" in to:
             excess = Bucket(max(committed.rate // _EXCESS_REFILL, 8), policer.excess_burst)
-            exceed = f"goto {rules.chain([f'{_over(policer, excess)} ' + to['violate'], exceed])}"
-        return rules.chain([*lines, f"{_over(policer, committed)} {exceed}", to["conform"]])
+            exceed = f"goto {rules.chain([*_over(policer, excess, to['violate']), exceed])}"
+        return rules.chain([*lines, *_over(policer, committed, exceed), to["conform"]])
 
 
-def _over(policer: Policer, bucket: Bucket) -> str:
+def _over(policer: Policer, bucket: Bucket, verdict: str) -> list[str]:
     if policer.by_packet:
-        return f"limit rate over {bucket.rate}/second burst {bucket.burst} packets"
+        return [f"limit rate over {bucket.rate}/second burst {bucket.burst} packets {verdict}"]
     # The kernel's bucket holds a second's bytes more than it is told.
     rate = bucket.rate // 8
     burst = f" burst {bucket.burst - rate} bytes" if bucket.burst > rate else ""
-    return f"limit rate over {rate} bytes/second{burst}"
+    # So a packet that IOS's could never hold needs a rule of its own.
+    too_large = [f"meta length > {max(bucket.burst, _LEAST_BUCKET)} {verdict}"] * (bucket.burst < _FULL_SIZE)
+    return [*too_large, f"limit rate over {rate} bytes/second{burst} {verdict}"]
 
 
 def _enqueue(queue: Queue) -> list[str]:
