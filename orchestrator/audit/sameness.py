@@ -30,6 +30,8 @@ _CLIENT_PORTS = ("1024-65535",)
 _TABLES = {"show ip route": "", "show ipv6 route": "\nipv6 ", "show ip bgp": "\nrouter bgp "}
 # Of each claim in each outage. With all links up, every class is sent.
 _MOST_CLASSES = 40
+# Times that a link is failed, to find each of the states that a race between routers can end in.
+_RACES = 20
 _QOS = ("class-map", "policy-map", "service-policy")
 # Lines that can act on a packet only through the routing tables.
 _ROUTING = re.compile(r"(ipv6 )?router |ip(v6)? (route|prefix-list|as-path|community-list) |route-map ")
@@ -81,7 +83,8 @@ class Sameness:
         self._outages = sorted(
             {each for check in checks for each in check.all_outages(task.topology) if each}
         )
-        self._during: dict[Outage, Routes] = {}
+        self._during: dict[Outage, list[Routes]] = {}
+        self._raced: set[Outage] = set()
         self._lock = threading.Lock()
         asked = {"testcases": tuple(self._testcases(task)), "guards": (), "ground_truth_configs": ()}
         self._task = task.model_copy(update={"format": 1, "startup_configs": dict(solved), **asked})
@@ -96,13 +99,23 @@ class Sameness:
         if routes_of(lab, self._task) != self.routes:
             return False
         in_turn = dict.fromkeys(each for each in (*likeliest, *self._outages) if each)
-        return all(_routes_during(lab, self._task, each) == self._solved_during(each) for each in in_turn)
+        return all(_routes_during(lab, self._task, each) in self._solved_during(each) for each in in_turn)
 
-    def _solved_during(self, outage: Outage) -> Routes:
+    def is_a_race(self, outage: Outage) -> bool:
+        """Whether the solution itself settles in several ways. `routes_alike` then takes any of them."""
+        known = self._solved_during(outage)
+        with self._lock:
+            if outage not in self._raced:
+                self._raced.add(outage)
+                with provisioned_lab(self._task, LabSettings()) as lab:
+                    known += [_routes_during(lab, self._task, outage) for _ in range(_RACES)]
+            return any(each != known[0] for each in known)
+
+    def _solved_during(self, outage: Outage) -> list[Routes]:
         with self._lock:
             if not self._during:
                 with provisioned_lab(self._task, LabSettings()) as lab:
-                    self._during = {each: _routes_during(lab, self._task, each) for each in self._outages}
+                    self._during = {each: [_routes_during(lab, self._task, each)] for each in self._outages}
             return self._during[outage]
 
     def difference(

@@ -100,7 +100,11 @@ class Slips:
             return []
         seen, outage = difference
         self._prefer(outage)
-        return [] if self._fails(lab) else [f"{slip.problem}\nit differs: {seen}"]
+        if self._fails(lab):
+            return []
+        if outage and sameness.is_a_race(outage) and sameness.routes_alike(lab, slip.configs, [outage]):
+            return []
+        return [f"{slip.problem}\nit differs: {seen}"]
 
     def _fails(self, lab: Lab, *, glancing: bool = False) -> bool:
         if failure := first_failure(lab, self._task, self._origin, self._likeliest, glancing=glancing):

@@ -66,5 +66,6 @@ class Packet:
         ]
         words += [f"to {self.to}", f"port {self.port}" * bool(self.port)]
         words += [f"marked {dscp_name(self.dscp)}" * bool(self.dscp)]
-        words += ["in fragments" * (self.size >= FRAGMENTED_SIZE)]
+        if self.size != USUAL_SIZE:
+            words.append("in fragments" if self.size >= FRAGMENTED_SIZE else f"of {self.size} bytes")
         return " ".join(filter(None, [*words, f"with TTL {self.ttl}" * (self.ttl != USUAL_TTL)]))

@@ -105,6 +105,6 @@ def _offer(flow: FlowClaim, kinds: Sequence[Kind]) -> Offer:
         title = f"{len(kinds)} classes of {flow} mixed"
     else:
         first, *others = kinds[0]
-        title = str(first) + f" of {first.size} bytes" * (first.size != flow.size)
+        title = str(first)
         title += ", spread over equal-cost paths" * bool(others)
     return Offer(title, flow, [packet for kind in kinds for packet in kind])
