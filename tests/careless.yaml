@@ -1310,3 +1310,111 @@
       exit
       interface Serial1/0
       service-policy output UP
+- task: routing/bgp-dual-homed
+  breaks: a /25 that ISPB announces later is reached through ISPB
+  configs:
+    EDGE: |
+      ip route 192.0.2.0 255.255.255.0 Null0
+      ip prefix-list OWN permit 192.0.2.0/24
+      ip prefix-list SANE permit 0.0.0.0/0 le 24
+      route-map A-IN permit 10
+      match ip address prefix-list SANE
+      set local-preference 200
+      exit
+      route-map B-OUT permit 10
+      match ip address prefix-list OWN
+      set as-path prepend 65010 65010 65010 65010 65010
+      exit
+      router bgp 65010
+      network 192.0.2.0 mask 255.255.255.0
+      neighbor 100.64.1.1 remote-as 65100
+      neighbor 100.64.1.1 route-map A-IN in
+      neighbor 100.64.1.1 prefix-list OWN out
+      neighbor 100.64.2.1 remote-as 65200
+      neighbor 100.64.2.1 route-map B-OUT out
+- task: qos/burstable-service
+  breaks: the exemption for the hosting LAN is a /16
+  configs:
+    PE: |
+      ip access-list extended HOSTING
+      permit ip any 10.46.0.0 0.0.255.255
+      exit
+      class-map match-all HOSTING
+      match access-group name HOSTING
+      exit
+      class-map match-all EF
+      match dscp ef
+      exit
+      policy-map CUST
+      class HOSTING
+      exit
+      class EF
+      police cir 400000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      class class-default
+      police cir 1000000 pir 2500000
+      conform-action set-dscp-transmit af11
+      exceed-action set-dscp-transmit af13
+      violate-action drop
+      exit
+      exit
+      exit
+      interface GigabitEthernet0/1
+      service-policy input CUST
+- task: qos/guest-rate-limit
+  breaks: the exemption for the staff LAN is a /16
+  configs:
+    EDGE: |
+      ip access-list extended UP
+      deny ip any 10.32.0.0 0.0.255.255
+      permit ip any any
+      exit
+      ip access-list extended DOWN
+      permit ip any 172.20.5.0 0.0.0.255
+      exit
+      class-map match-all UP
+      match access-group name UP
+      exit
+      class-map match-all DOWN
+      match access-group name DOWN
+      exit
+      policy-map UP
+      class UP
+      police cir 1000000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      exit
+      policy-map DOWN
+      class DOWN
+      police cir 2000000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      exit
+      interface GigabitEthernet0/1
+      service-policy input UP
+      interface GigabitEthernet0/0
+      service-policy input DOWN
+- task: security/office-nat
+  breaks: a pool without overload opens every port of the server once it has connected out
+  configs:
+    GW: |
+      interface GigabitEthernet0/0
+      ip nat outside
+      interface GigabitEthernet0/1
+      ip nat inside
+      interface GigabitEthernet0/2
+      ip nat inside
+      exit
+      access-list 10 permit 192.168.10.0 0.0.0.255
+      access-list 20 permit host 192.168.20.10
+      ip nat pool SHOP 203.0.113.6 203.0.113.6 netmask 255.255.255.248
+      ip nat inside source list 10 interface GigabitEthernet0/0 overload
+      ip nat inside source list 20 pool SHOP
+      ip nat inside source static tcp 192.168.20.10 8443 203.0.113.5 443

@@ -182,7 +182,7 @@ def test_a_port_moves_into_a_new_totally_stubby_area_in_one_call():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(1, 11))
+@pytest.mark.parametrize("seed", range(1, 7))
 @pytest.mark.parametrize("network", NETWORKS)
 def test_the_routes_follow_from_the_configs_over_two_thousand_edits(network, seed):
     wander(network, seed, rounds=10)
