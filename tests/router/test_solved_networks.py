@@ -9,6 +9,7 @@ from orchestrator.lab.settings import LabSettings
 from orchestrator.task import catalog
 from tests.labs import need_lab
 from tests.router.histories import differences, enter
+from tests.support import shared
 
 ROUTING = [name for name in catalog.shipped_paths() if name.startswith("routing/")]
 
@@ -19,7 +20,7 @@ def solved(name):
     task = catalog.load(name).task
     with open_lab(task, LabSettings()) as lab:
         assert lab.settle()
-        for device, lines in task.ground_truth_configs[0].configs.items():
+        for device, lines in (each for own in task.ground_truth_configs[:1] for each in own.configs.items()):
             enter(lab, [device], lines)
         yield lab, task
         assert not lab.restarts()
@@ -44,3 +45,13 @@ def test_every_boot_gives_the_routes_that_typing_the_solution_gave(name, boots):
     with solved(name) as (lab, task):
         for _ in range(boots):
             assert not differences(lab, task)
+
+
+@pytest.mark.long
+def test_twenty_boots_of_each_known_case_give_the_same_routes():
+    cases = sorted(shared("cases/router").glob("*.yaml"))
+    assert cases
+    for case in cases:
+        with solved(str(case)) as (lab, task):
+            for _ in range(20):
+                assert not differences(lab, task), case.name
