@@ -1418,3 +1418,92 @@
       ip nat inside source list 10 interface GigabitEthernet0/0 overload
       ip nat inside source list 20 pool SHOP
       ip nat inside source static tcp 192.168.20.10 8443 203.0.113.5 443
+- task: routing/bgp-dual-homed
+  breaks: ISPA is preferred only for today's origins
+  configs:
+    EDGE: |
+      ip route 192.0.2.0 255.255.255.0 Null0
+      ip prefix-list OWN permit 192.0.2.0/24
+      ip as-path access-list 1 permit _65100$
+      ip as-path access-list 1 permit _65200$
+      ip as-path access-list 1 permit _65300$
+      route-map A-IN permit 10
+      match as-path 1
+      set local-preference 200
+      exit
+      route-map A-IN permit 20
+      exit
+      route-map A-OUT permit 10
+      match ip address prefix-list OWN
+      exit
+      route-map B-OUT permit 10
+      match ip address prefix-list OWN
+      set as-path prepend 65010 65010 65010 65010 65010
+      exit
+      router bgp 65010
+      network 192.0.2.0 mask 255.255.255.0
+      neighbor 100.64.1.1 remote-as 65100
+      neighbor 100.64.1.1 route-map A-IN in
+      neighbor 100.64.1.1 route-map A-OUT out
+      neighbor 100.64.2.1 remote-as 65200
+      neighbor 100.64.2.1 route-map B-OUT out
+      exit
+- task: routing/policy-offload
+  breaks: full-size replies stay on the main circuit
+  configs:
+    BRANCH: |
+      ip access-list extended B
+      permit tcp 10.70.1.0 0.0.0.255 host 10.80.1.10 eq 8730
+      exit
+      route-map B permit 10
+      match ip address B
+      set ip next-hop 10.6.2.2
+      exit
+      interface GigabitEthernet0/2
+      ip policy route-map B
+      exit
+    HQ: |
+      ip access-list extended B
+      permit tcp host 10.80.1.10 eq 8730 10.70.1.0 0.0.0.255
+      exit
+      route-map B permit 10
+      match ip address B
+      match length 20 1492
+      set ip next-hop 10.6.4.1
+      exit
+      interface GigabitEthernet0/2
+      ip policy route-map B
+      exit
+- task: qos/protect-the-processor
+  breaks: the answers to the NOC are limited
+  configs:
+    EDGE: |
+      ip access-list extended ICMP
+      deny icmp 10.55.1.0 0.0.0.255 any
+      permit icmp any any
+      exit
+      class-map match-all ICMP
+      match access-group name ICMP
+      exit
+      ip access-list extended SNMP
+      deny udp 10.55.1.0 0.0.0.255 any eq 161
+      permit udp any any eq 161
+      exit
+      class-map match-all SNMP
+      match access-group name SNMP
+      exit
+      policy-map COPP
+      class ICMP
+      police cir 200000
+      conform-action transmit
+      exceed-action drop
+      exit
+      exit
+      class SNMP
+      drop
+      exit
+      exit
+      control-plane
+      service-policy input COPP
+      service-policy output COPP
+      exit

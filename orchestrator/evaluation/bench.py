@@ -162,6 +162,7 @@ class Bench:
             size=traffic.size,
             foreign=traffic.source is not None and traffic.sender not in self.owners.get(traffic.source, ()),
             one_way=one_way,
+            short_answer=True,
         )
 
     def open(self, packets: Mapping[str, Packet]) -> dict[str, tuple[bool, str]]:

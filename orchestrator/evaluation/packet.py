@@ -42,6 +42,8 @@ class Packet:
     # The source is not the sender's, so no answer can be expected.
     foreign: bool = False
     one_way: bool = False
+    # A probe's size is that of its question alone.
+    short_answer: bool = False
     guests: tuple[Guest, ...] = ()
 
     @property
@@ -50,8 +52,9 @@ class Packet:
 
     @property
     def answer_size(self) -> int:
-        """A list may drop fragments on the way back alone, such as those of a long DNS answer."""
-        return FRAGMENTED_SIZE if self.size == FRAGMENTED_SIZE else USUAL_SIZE
+        """The way back alone may treat large packets otherwise, or drop a long DNS answer's fragments."""
+        is_short = self.short_answer or (self.protocol == "tcp" and self.size == FRAGMENTED_SIZE)
+        return USUAL_SIZE if is_short else self.size
 
     def __str__(self) -> str:
         name = f"IP protocol {self.protocol}" if self.protocol.isdigit() else self.protocol

@@ -62,8 +62,7 @@ def for_answers(box: Box, version: int) -> Box | None:
     """The packets whose answers fit the box."""
     if box.message is not None and not any(_ECHO_REPLY[version].meets(each) for each in box.message):
         return None
-    size = FRAGMENTED if box.size == FRAGMENTED else None
-    return Box(box.protocol, box.to, box.source, box.source_port, box.port, size=size)
+    return Box(box.protocol, box.to, box.source, box.source_port, box.port, size=box.size)
 
 
 def _field_by_field(cut: Cut) -> list[Cut]:

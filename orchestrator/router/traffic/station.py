@@ -136,8 +136,9 @@ class Station:
                 back = Stream(
                     asked.token, protocol, asked.source, asked.source_port, asked.destination, asked.port
                 )
+                back = replace(back, size=self._echoed[asked.token])
                 if protocol == "udp":
-                    with contextlib.closing(Sender(replace(back, size=self._echoed[asked.token]))) as sender:
+                    with contextlib.closing(Sender(back)) as sender:
                         sender.send(answer=True)
                 elif asked.is_syn:
                     # NAT may have changed the port. The next try then finds it open.
