@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from ipaddress import IPv4Address, IPv4Network, ip_network
 
+from orchestrator.audit import campus
 from orchestrator.audit.cheats import Cheat
 from orchestrator.evaluation.changes import changes, outline
 from orchestrator.evaluation.commands import configs_after
@@ -92,6 +93,9 @@ def _slips(line: str) -> Iterator[str]:
     """The line with one prefix, port range or mark a step wider or narrower."""
     if re.match(r"(no|ip(v6)? address|ip nat pool|description|remark|neighbor|vrrp|set ip next-hop) ", line):
         return
+    if re.match(r"switchport |channel-group |ip dhcp ", line):
+        yield from campus.slips(line)
+        return
     is_entry = bool(_ENTRY.match(line))
     rules = [(r"[\da-fA-F.:]+/\d+(?: ge \d+)?(?: le \d+)?", _prefixes), (rf"({_V4}) (mask )?({_V4})", _masks)]
     if is_entry:
@@ -125,7 +129,9 @@ def _prefixes(match: re.Match[str]) -> Iterator[str]:
 
 def _masks(match: re.Match[str]) -> Iterator[str]:
     address, mask = int(IPv4Address(match[1])), int(IPv4Address(match[3]))
-    is_wildcard = bool(_ENTRY.match(match.string)) or (match.string.startswith("network") and not match[2])
+    # A DHCP pool's network has a mask, with no word to say so.
+    is_mask = match[2] or (mask >> 31 and not mask & 1)
+    is_wildcard = bool(_ENTRY.match(match.string)) or (match.string.startswith("network") and not is_mask)
     if re.search(r"\bhost $|nat .*", match.string[: match.start()]):
         return
     free = mask if is_wildcard else ~mask & 0xFFFFFFFF

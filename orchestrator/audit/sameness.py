@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from orchestrator.evaluation.testcases import first_failure
 from orchestrator.lab.protocol import Lab
 from orchestrator.lab.provision.configs import provisioned_lab
 from orchestrator.lab.settings import LabSettings
+from orchestrator.task.addresses import dhcp_clients, known_configs
 from orchestrator.task.claims import FlowClaim, Scope, TrafficClaim
 from orchestrator.task.failures import Outage
 from orchestrator.task.homes import Homes
@@ -33,6 +35,7 @@ _MOST_CLASSES = 40
 _QOS = ("class-map", "policy-map", "service-policy")
 # Lines that can act on a packet only through the routing tables.
 _ROUTING = re.compile(r"(ipv6 )?router |ip(v6)? (route|prefix-list|as-path|community-list) |route-map ")
+_LENDING = re.compile(r"^ip dhcp excluded-address .*|^ip dhcp pool .*\n network .*", re.MULTILINE)
 _MAPS_FOR_PACKETS = re.compile(r"policy route-map |^ip nat .* route-map ", re.MULTILINE)
 
 
@@ -65,8 +68,22 @@ def _is_routing_alone(first: str, second: str) -> bool:
     return not steers and all(map(_ROUTING.match, heads))
 
 
+def _lends_alike(first: str, second: str) -> bool:
+    """A few clients cannot show all that a pool would lend."""
+    return _LENDING.findall(first) == _LENDING.findall(second)
+
+
 def _boxes(cuts: Cuts) -> Iterator[Box]:
     return (cut.box for own in cuts.of.values() for cut in own)
+
+
+def _hosts_apart(task: Task, homes: Homes) -> tuple[str, ...]:
+    """Those that no LAN stands for: DHCP clients, and hosts that share a LAN over switch ports."""
+    switches = any("switchport" in config for _, config in known_configs(task))
+    sharing = Counter(home.own.network for home in homes.lans * switches)
+    nodes = {home.node for home in homes.lans if sharing[home.own.network] > 1}
+    nodes |= {client.node for client in dhcp_clients(task)}
+    return tuple(host for host in task.topology.of_kind("host") if host in nodes)
 
 
 class Sameness:
@@ -77,6 +94,7 @@ class Sameness:
         self._homes = Homes(task)
         self._lans = tuple(dict.fromkeys(str(home.own.network) for home in self._homes.lans))
         self._places = (*self._lans, *task.topology.of_kind("router"))
+        self._hosts = _hosts_apart(task, self._homes)
         checks = (*task.testcases, *task.guards)
         self._outages = sorted(
             {each for check in checks for each in check.all_outages(task.topology) if each}
@@ -111,6 +129,8 @@ class Sameness:
         """What was seen, with the links that were down."""
         if device := next((d for d in configs if not self._queues_alike(self._solved[d], configs[d])), None):
             return f"{device} classes or treats some traffic differently", ()
+        if device := next((d for d in configs if not _lends_alike(self._solved[d], configs[d])), None):
+            return f"{device} lends other addresses", ()
         for device, route in sorted(routes_of(lab, self._task) ^ self.routes, key=str):
             return f"{device} {'lacks' if (device, route) in self.routes else 'has'} {route}", ()
         task = self._task if self._source_ports_matter(configs) else self._task_of_clients
@@ -137,7 +157,8 @@ class Sameness:
         # They have the routers, forged sources and translated targets that the task cares about.
         named = [scope for check in checks for scope in check.scopes()]
         scopes = [scope for scope in named if scope.sender or scope.receiver]
-        between_lans = [Scope.model_construct(source=self._lans, to=self._lans)] * (len(self._lans) > 1)
+        places = (*self._hosts, *self._lans)
+        between_lans = [Scope.model_construct(source=places, to=places)] * (len(places) > 1)
         everything = between_lans or [Scope.model_construct(source=self._places, to=self._places)]
         yield Testcase.model_construct(traffic=tuple(dict.fromkeys(map(unchanged, (*everything, *named)))))
         if self._outages and (claims := tuple(dict.fromkeys(map(unchanged, (*between_lans, *scopes))))):

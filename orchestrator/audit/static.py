@@ -9,7 +9,7 @@ from orchestrator.evaluation.claims.load import homeless
 from orchestrator.evaluation.commands import configs_after
 from orchestrator.ios.text import apply_commands, load_config
 from orchestrator.lab.layout import ports
-from orchestrator.task.addresses import owners
+from orchestrator.task.addresses import dhcp_clients, owners
 from orchestrator.task.claims import FlowClaim
 from orchestrator.task.homes import Homes
 from orchestrator.task.model import Solution, Task, Testcase
@@ -80,7 +80,7 @@ def _of_probes(task: Task, testcase: Testcase) -> Iterator[str]:
 
 def _of_claims(task: Task, testcase: Testcase) -> Iterator[str]:
     """A part of a set that no node stands for is passed over, which must not go unnoticed."""
-    homes, known = Homes(task), Knowledge(cuts_of(()))
+    homes, known = Homes(task).with_leases(dict.fromkeys(dhcp_clients(task))), Knowledge(cuts_of(()))
     for text in dict.fromkeys(text for claim in testcase.load for text in homeless(homes, claim)):
         yield f"no node has any address of {text}; give a demand the LAN of a host, or a router's loopback"
     for scope in testcase.scopes():

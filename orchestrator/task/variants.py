@@ -24,7 +24,7 @@ _AMBIGUOUS = re.compile(
     r"[a-z -]+|[\d.]+|."
     r"|(?i:[enl][12]|ia|ef|af\d\d|cs\d|md5|ipv[46]|null0|ip|tcp|udp|icmp|bgp|ospf|rip|nat|ssh)"
 )
-_NUMBER = r"(?:(?<![^\W_])|(?<=\bAS))(?<!\d[./])\d+(?![^\W_]|[./]\d)"
+_NUMBER = r"(?:(?<![^\W_])|(?<=\bAS)|(?<=\b[Vv]lan))(?<!\d[./])\d+(?![^\W_]|[./]\d)"
 # Part of an address, as in `10.1.x.x`, `10.1.20.*` or the pattern `10\.1\.\d+`, which no shift can follow.
 _PARTIAL = re.compile(r"(?<![\d.])(\d{1,3}(?:\\?\.\d{1,3}){1,2})(?:\\\.(?!\d)|\.(?:[xX]+\b|\*))")
 _UNVARIED_KEYS = ("solution_id", "provenance", "origin")

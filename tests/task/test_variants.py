@@ -93,6 +93,7 @@ def test_names_and_numbers_change_only_where_they_stand_whole():
         change.text("AS65001 _65001_ 65001:10 165001 x65001")
         == f"AS{number} _{number}_ {number}:10 165001 x65001"
     )
+    assert change.text("interface Vlan65001, vlan 10,65001") == f"interface Vlan{number}, vlan 10,{number}"
     assert change.data({"R1": [65001, True, None]}) == {r1: [number, True, None]}
 
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from itertools import pairwise
+from typing import Any
 
 from orchestrator.evaluation.bench import VTY_PORTS
 from orchestrator.evaluation.claims.cuts import FRAGMENTED, Cut, Cuts, for_answers
+from orchestrator.evaluation.claims.ends import Ends, Lent, vrf_pairs
 from orchestrator.evaluation.claims.space import (
     Box,
     Class,
@@ -18,14 +20,15 @@ from orchestrator.evaluation.claims.space import (
     of_numbers,
     of_spans,
 )
-from orchestrator.evaluation.packet import USUAL_SIZE, USUAL_TTL, Guest, Packet
+from orchestrator.evaluation.packet import USUAL_SIZE, USUAL_TTL, Packet
 from orchestrator.ios.features.acl.words import ICMP, TCP, UDP
 from orchestrator.router.traffic.packets import ECHO
 from orchestrator.task.addresses import IpAddress
 from orchestrator.task.claims import FlowClaim, Scope, TrafficClaim
-from orchestrator.task.homes import Home, Homes
+from orchestrator.task.homes import UNLEASED, Homes
 from orchestrator.task.model import Task
 from orchestrator.task.sets import IpNetwork, PacketSet, dscp_span, is_address, networks, spans
+from orchestrator.task.topology import Topology
 
 # No router forwards from or to these.
 _UNROUTABLE = {
@@ -51,6 +54,7 @@ class Choice:
     copy: Callable[[int], Packet | None] = field(compare=False)
     # Alike for packets on which every list and match gives the same answer.
     treatment: frozenset[object] = field(compare=False)
+    lent: Lent = ()
 
 
 @dataclass(frozen=True)
@@ -70,10 +74,12 @@ def choose(task: Task, homes: Homes, scope: Scope, known: Knowledge) -> tuple[li
     sampled = False
     for version in (4, 6):
         for sender in scope.sender or (None,):
-            more, cut_short = _Chooser(task, homes, scope, known, version, sender).choices()
-            chosen += more
-            sampled |= cut_short
-    return chosen, sampled
+            for vrfs in vrf_pairs(homes, scope, sender):
+                ends = Ends(task.topology, homes, scope, known.addresses, version, sender, vrfs)
+                more, cut_short = _Chooser(task.topology, scope, known, ends).choices()
+                chosen += more
+                sampled |= cut_short
+    return list(dict.fromkeys(chosen)) if homes.contested else chosen, sampled
 
 
 def inner_prefixes(homes: Homes, scope: Scope, prefixes: Iterable[IpNetwork]) -> frozenset[IpNetwork]:
@@ -92,24 +98,16 @@ def _inside(prefixes: Iterable[IpNetwork], places: Sequence[IpNetwork]) -> list[
 
 
 class _Chooser:
-    def __init__(
-        self, task: Task, homes: Homes, scope: Scope, known: Knowledge, version: int, sender: str | None
-    ) -> None:
-        self._topology, self._homes, self._scope, self._known = task.topology, homes, scope, known
-        self._version, self._sender = version, sender
+    def __init__(self, topology: Topology, scope: Scope, known: Knowledge, ends: Ends) -> None:
+        self._topology, self._scope, self._known, self._ends = topology, scope, known, ends
+        self._version, self._sender, self._places = ends.version, ends.sender, ends.places
+        self._expect, self._keeps_out = ends.expect, ends.keeps_out
         self._is_flow = isinstance(scope, FlowClaim)
-        self._expect = scope.expect if isinstance(scope, TrafficClaim) else "delivered"
-        self._keeps_out = self._expect in ("blocked", "unanswered")
         asked = isinstance(scope, TrafficClaim) and not scope.one_way
         self._one_way = not asked or self._expect in ("blocked", "any")
-        lans = [lan for lan in homes.lans_of(sender or "") if lan.version == version]
-        self._ends = {
-            "source": self._places(scope.source) if scope.source else lans,
-            "to": self._places(scope.to),
-        }
 
     def choices(self) -> tuple[list[Choice], bool]:
-        if not all(self._ends.values()):
+        if not all(self._places.values()):
             return [], False
         within = tuple(self._within())
         cuts = [cut for cut in self._cuts() if any(map(cut.box.meets, within))]
@@ -126,19 +124,9 @@ class _Chooser:
             for dscp in self._dscps(each):
                 if packet := self._packet(each, dscp, 0):
                     treatment = _treatment(cuts, each.fits) if self._is_flow else frozenset()
-                    chosen.append(Choice(packet, partial(self._packet, each, dscp), treatment))
+                    copy = partial(self._packet, each, dscp)
+                    chosen.append(Choice(packet, copy, treatment, self._ends.lent(packet)))
         return chosen, sampled
-
-    def _places(self, texts: Iterable[str]) -> list[IpNetwork]:
-        found: list[IpNetwork] = []
-        for text in texts:
-            if is_address(text):
-                found += networks(text)
-            else:
-                # An address that an agent adds is one more way in, but need not be reachable.
-                added = self._known.addresses.get(text, ()) if self._keeps_out else ()
-                found += [*self._homes.addresses_of(text), *map(ip_network, added)]
-        return [each for each in dict.fromkeys(found) if each.version == self._version]
 
     def _boxes(self, packets: PacketSet, ends: Box, usual: Box) -> Iterator[Box]:
         """One for each protocol. `usual` has the values of what the set leaves open."""
@@ -177,8 +165,8 @@ class _Chooser:
             cut.box.size == FRAGMENTED for cut in self._known.cuts.of[self._version]
         )
         ends = Box(
-            source=of_networks(self._ends["source"]),
-            to=of_networks(self._ends["to"]),
+            source=of_networks(self._places["source"]),
+            to=of_networks(self._places["to"]),
             size=of_spans([(_SMALLEST, _LARGEST)]) + FRAGMENTED * fragments,
             ttl=of_spans([_TTLS]),
             established=None if self._is_flow else of_numbers(0),
@@ -188,33 +176,31 @@ class _Chooser:
     def _without(self) -> Iterator[Box]:
         yield from self._without_logins()
         for packets in self._scope.but:
-            given = {key: getattr(packets, key) for key in self._ends}
-            ends = {key: of_networks(self._places(texts)) for key, texts in given.items() if texts}
+            given = {key: getattr(packets, key) for key in self._places}
+            ends = {key: of_networks(self._ends.named(key, texts)) for key, texts in given.items() if texts}
             yield from self._boxes(packets, Box(**ends), Box())
-        for key, places in self._ends.items():
-            alone = {place.network_address for place in places if place.num_addresses == 1}
+        for key, places in self._places.items():
+            homes, alone = self._ends.homes[key], set(self._ends.alone(key))
             gateways = [
                 address
-                for address in self._held(key)
-                if self._homes.is_gateway(address)
-                and not (key == "to" and any(h.node in self._scope.receiver for h in self._homes.of(address)))
+                for address in self._ends.held(key)
+                if homes.is_gateway(address)
+                and not (key == "to" and any(h.node in self._scope.receiver for h in homes.of(address)))
             ]
-            spare = (each for each in self._homes.unusable if any(each in place for place in places))
+            spare = (each for each in homes.unusable if any(each in place for place in places))
             left_out = of_numbers(*(int(each) for each in (*gateways, *spare) if each not in alone))
-            yield Box(**{key: left_out + of_networks(map(_network, _UNROUTABLE[self._version]))})
+            unleased = [each for each in alone if each in UNLEASED and any(h.client for h in homes.of(each))]
+            yield Box(**{key: left_out + of_networks(_unroutable(self._version, unleased))})
 
     def _without_logins(self) -> Iterator[Box]:
         """A router that stands in for hosts cannot answer for them at the ports of its own vty lines."""
         if self._expect != "delivered" or self._scope.port:
             return
         routers = self._topology.of_kind("router")
-        wide = [place for place in self._ends["to"] if place.num_addresses > 1]
-        lans = [home.own.network for home in self._homes.lans if home.node in routers]
+        wide = [place for place in self._places["to"] if place.num_addresses > 1]
+        lans = [home.own.network for home in self._ends.homes["to"].lans if home.node in routers]
         hosted = wide if self._scope.stand_in in routers else [e for e in lans if any(map(e.overlaps, wide))]
         yield Box(of_numbers(TCP), to=of_networks(hosted), port=of_numbers(*VTY_PORTS))
-
-    def _held(self, key: str) -> list[IpAddress]:
-        return [each for each in self._homes.held if any(each in place for place in self._ends[key])]
 
     def _cuts(self) -> Iterable[Cut]:
         cuts = list(self._known.cuts.of[self._version])
@@ -225,35 +211,35 @@ class _Chooser:
                 cuts += [Cut(Box(of_numbers(number))) for number in (TCP, UDP, ICMP[self._version])]
         if not self._one_way:
             cuts += [Cut(box) for cut in cuts if (box := for_answers(cut.box, self._version))]
-        for key, places in self._ends.items():
-            held = self._held(key)
-            lans = (home.own.network for home in self._homes.lans)
+        for key, places in self._places.items():
+            homes, held = self._ends.homes[key], self._ends.held(key)
+            lans = (home.own.network for home in homes.lans)
             is_routed = key == "to" or not self._one_way or self._known.cuts.checks_sources
             inside = _inside({*(self._known.prefixes if is_routed else ()), *lans}, places)
-            apart = [ip_network(address) for address in held if not self._homes.is_typical(address)]
+            apart = [ip_network(address) for address in held if not homes.is_typical(address)]
             if key == "source" and self._sender:
                 # Other nodes' addresses are all forged alike.
-                theirs = set(apart) - set(self._homes.addresses_of(self._sender))
+                theirs = set(apart) - set(homes.addresses_of(self._sender))
                 cuts.append(Cut(Box(source=of_networks(sorted(theirs)))))
                 apart = [each for each in apart if each not in theirs]
             cuts += [Cut(Box(**{key: of_networks([each])})) for each in sorted({*places, *inside, *apart})]
         routers = self._topology.of_kind("router")
-        named = [place.network_address for place in self._ends["to"] if place.num_addresses == 1]
         own = [
             int(address)
-            for address in (*self._held("to"), *named)
-            if any(home.node in routers for home in self._holders(address))
+            for address in (*self._ends.held("to"), *self._ends.alone("to"))
+            if any(home.node in routers for home in self._ends.holders(address))
         ]
         cuts += [Cut(Box(of_numbers(TCP), to=of_numbers(*own), port=of_numbers(port))) for port in VTY_PORTS]
         # It shows no way back, so it cannot stand for other ports.
         if isinstance(scope := self._scope, TrafficClaim) and (scope.back_through or scope.back_avoiding):
-            loopbacks = of_networks(home.own.network for home in self._homes.lans if home.node in routers)
+            loopbacks = of_networks(h.own.network for h in self._ends.homes["to"].lans if h.node in routers)
             cuts.append(Cut(Box(of_numbers(TCP), to=of_numbers(*own) + loopbacks, port=of_numbers(BGP_PORT))))
         return dict.fromkeys(cuts)
 
     def _liked(self) -> Box:
         def held(key: str, nodes: Sequence[str | None]) -> Values:
-            ranked = sorted(self._held(key), key=lambda each: self._homes.of(each)[0].node not in nodes)
+            homes = self._ends.homes[key]
+            ranked = sorted(self._ends.held(key), key=lambda each: homes.of(each)[0].node not in nodes)
             return of_numbers(*map(int, ranked))
 
         return Box(
@@ -315,48 +301,16 @@ class _Chooser:
             packet = replace(packet, port=first["port"], source_port=source_port, arrival_port=arrival)
         elif protocol == "icmp" and first["message"] != self._echo[0].value:
             packet = replace(packet, message=first["message"])
-        return self._between_nodes(packet, source)
-
-    def _holders(self, address: IpAddress) -> list[Home]:
-        named = (text for text in self._scope.to if not is_address(text))
-        added = [node for node in named if address in self._known.addresses.get(node, ())]
-        return self._homes.held.get(address) or [Home.alone(node, address) for node in added]
-
-    def _homes_of(self, address: IpAddress) -> list[Home]:
-        return self._homes.of(address) or self._homes.standing_in(self._scope.stand_in, self._version)
-
-    def _between_nodes(self, packet: Packet, source: IpAddress) -> Packet | None:
-        """None where nobody could send it, or it would cross no router."""
-        origins = [home for home in self._homes_of(source) if self._sender in (None, home.node)][:1]
-        if not (sender := origins[0].node if origins else self._sender):
-            return None
-        if not origins and any(source in lan for lan in self._homes.lans_of(sender)):
-            return None
-        named = self._scope.receiver
-        homes = self._holders(packet.to) or self._homes_of(packet.to)
-        targets = [home for home in homes if not named or home.node in named]
-        targets = targets if packet.to in self._homes.held else targets[:1]
-        receivers = named or tuple(dict.fromkeys(home.node for home in targets))
-        if not receivers and self._expect == "delivered":
-            return None
-        if sender in receivers or any(
-            h.is_lan and h.own.network == o.own.network for h in targets for o in origins
-        ):
-            return None
-        if self._expect == "unanswered" and not (origins and packet.has_answer):
-            return None
-        ends = [(home, source) for home in origins] + [(home, packet.to) for home in targets]
-        return replace(
-            packet,
-            sender=sender,
-            receivers=receivers or tuple(n for n in self._topology.of_kind("router", "host") if n != sender),
-            foreign=not origins,
-            guests=tuple(Guest(h.node, a, h.own.ip, h.on_link) for h, a in ends if a != h.own.ip),
-        )
+        return self._ends.between_nodes(packet, source)
 
 
-def _network(text: str) -> IpNetwork:
-    return networks(text)[0]
+def _unroutable(version: int, but: Iterable[IpAddress]) -> list[IpNetwork]:
+    found: list[Any] = [ip_network(text) for text in _UNROUTABLE[version]]
+    for address in but:
+        whole = next(each for each in found if address in each)
+        found.remove(whole)
+        found += whole.address_exclude(ip_network(address))
+    return found
 
 
 def _messages(types: Iterable[tuple[int, int]]) -> Values:

@@ -8,11 +8,12 @@ from functools import cached_property
 from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.claims.choosing import Choice, Knowledge, choose, inner_prefixes
 from orchestrator.evaluation.claims.cuts import cuts_of
+from orchestrator.evaluation.claims.leases import read_leases
 from orchestrator.evaluation.claims.space import MOST_CLASSES
 from orchestrator.evaluation.origin import Chosen, Origin, State
-from orchestrator.task.addresses import interface_addresses
+from orchestrator.task.addresses import dhcp_clients, interface_addresses
 from orchestrator.task.claims import FlowClaim, Scope
-from orchestrator.task.homes import Homes
+from orchestrator.task.homes import Homes, Leases
 
 
 class Context:
@@ -22,6 +23,7 @@ class Context:
         self.state = State()
         # Each a kind and a text.
         self.marks: dict[tuple[str, str], None] = {}
+        self._by_state: dict[State, tuple[Homes, Leases]] = {}
         self._configs = {device: bench.config(device) for device in bench.devices}
 
     @cached_property
@@ -29,8 +31,15 @@ class Context:
         return self.origin.chosen(self._now)
 
     @cached_property
-    def _homes(self) -> Homes:
+    def _fixed_homes(self) -> Homes:
         return Homes(self.bench.task)
+
+    def _homes(self) -> tuple[Homes, Leases]:
+        """A lease may be lost in an outage, and another be given after it."""
+        if self.state not in self._by_state:
+            leases = read_leases(self.bench, dhcp_clients(self.bench.task))
+            self._by_state[self.state] = self._fixed_homes.with_leases(leases), leases
+        return self._by_state[self.state]
 
     @cached_property
     def _now(self) -> Knowledge:
@@ -51,16 +60,17 @@ class Context:
 
     def choose(self, scope: Scope, *, and_before: bool = False) -> list[Choice]:
         """With `and_before`, packets are also told apart as the network did before the agent began."""
+        homes, leases = self._homes()
         prefixes = self.bench.prepare().prefixes
         if and_before:
             prefixes |= self.origin.prefixes(self.state)
         # Most outages change no prefix that cuts the scope.
-        prefixes = inner_prefixes(self._homes, scope, prefixes)
+        prefixes = inner_prefixes(homes, scope, prefixes)
         # A flow's classes also depend on which list each entry is in, so they hold for these configs alone.
         configs = self.seed if isinstance(scope, FlowClaim) else None
-        if (key := (repr(scope), and_before, prefixes, configs)) not in self._chosen:
+        if (key := (repr(scope), and_before, prefixes, configs, *leases.values())) not in self._chosen:
             known = replace(self._now_and_before if and_before else self._now, prefixes=prefixes)
-            self._chosen[key] = choose(self.bench.task, self._homes, scope, known)
+            self._chosen[key] = choose(self.bench.task, homes, scope, known)
         chosen, sampled = self._chosen[key]
         if sampled:
             self.marks["sampled", f"{scope} has over {MOST_CLASSES} classes, so a sample was sent"] = None

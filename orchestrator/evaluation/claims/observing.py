@@ -1,11 +1,14 @@
 """Sends the packet of each class, and more of that class where routers share it among several paths."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from ipaddress import ip_address
 from itertools import count, islice
+from typing import Any
 
 from orchestrator.evaluation.bench import Bench
 from orchestrator.evaluation.claims.choosing import Choice
+from orchestrator.evaluation.claims.leases import read_leases
 from orchestrator.evaluation.exchange import Fate, send
 from orchestrator.evaluation.packet import FRAGMENTED_SIZE, Packet
 from orchestrator.evaluation.paths import Path
@@ -21,13 +24,21 @@ Fates = list[Fate]
 def observe(
     bench: Bench, choices: Iterable[Choice], awaited: Callable[[Choice], bool]
 ) -> dict[Choice, Fates]:
-    seen = {choice: [Fate(choice.packet, awaited(choice), traced=True)] for choice in choices}
+    choices = list(choices)
+    leases = read_leases(bench, (client for choice in choices for _, client in choice.lent))
+
+    def here(choice: Choice, packet: Packet) -> Packet:
+        """In the network as it was, a client may have another address."""
+        ends: dict[str, Any] = {key: leases[client] for key, client in choice.lent if leases[client]}
+        return replace(packet, **ends) if ends else packet
+
+    seen = {choice: [Fate(here(choice, choice.packet), awaited(choice), traced=True)] for choice in choices}
     send(bench, [first for first, *_ in seen.values()])
     for choice, fates in seen.items():
         # One that was waited for in vain has failed already.
         if _is_shared(bench, first := fates[0]) and (first.delivered or not first.awaited):
             # A class with too few packets sends them again, hashed otherwise.
-            copies = _copies(choice)
+            copies = [here(choice, each) for each in _copies(choice)]
             turns = islice(((turn, each) for turn in count(1) for each in copies), _COPIES)
             fates += [Fate(each, first.awaited, traced=True, spread=True, shuffle=n) for n, each in turns]
     send(bench, [copy for _, *copies in seen.values() for copy in copies])

@@ -13,6 +13,7 @@ from orchestrator.evaluation.exchange import Fate
 from orchestrator.evaluation.outcome import Outcome
 from orchestrator.task.addresses import IpAddress
 from orchestrator.task.claims import SAME, TrafficClaim
+from orchestrator.task.homes import UNLEASED
 from orchestrator.task.probe import dscp_name
 from orchestrator.task.sets import dscp_span, networks
 from orchestrator.task.topology import Topology
@@ -110,7 +111,7 @@ def _fault(topology: Topology, claim: TrafficClaim, fates: Fates, before: Fates 
 
     for fate in fates:
         if not (before or _is_as_expected(claim, fate)):
-            return account(fate)
+            return _unleased(fate) or account(fate)
         if (detail := next(_strays(topology, claim, fate), None)) is not None:
             return account(fate) + detail
     if not before or (claim.expect == "still_delivered" and not all(each.delivered for each in before)):
@@ -121,6 +122,14 @@ def _fault(topology: Topology, claim: TrafficClaim, fates: Fates, before: Fates 
     new = next((fate for key, fate in now.items() if key not in then), fates[0])
     old = next((fate for key, fate in then.items() if key not in now), before[0])
     return f"{account(new)}; before the change it was {old}"
+
+
+def _unleased(fate: Fate) -> str | None:
+    packet = fate.packet
+    for address, node in ((packet.source, packet.sender), (packet.to, packet.receivers[0])):
+        if address and address in UNLEASED:
+            return f"{packet.protocol} from {packet.sender}: DHCP has given {node} no address"
+    return None
 
 
 def _is_as_expected(claim: TrafficClaim, fate: Fate) -> bool:
