@@ -49,6 +49,15 @@ def test_clients_get_addresses_through_a_relay_and_outlive_a_server(lab):
     assert "ip address dhcp" in lab.running_config("H1")
 
 
+def test_a_server_that_a_relay_knows_by_two_addresses_keeps_its_bindings(lab):
+    configure(lab, "S1", "interface Lo0\nip address 10.0.9.9 255.255.255.255")
+    configure(
+        lab, "GW", "ip route 10.0.9.9 255.255.255.255 10.0.1.2\ninterface Vlan1\nip helper-address 10.0.9.9"
+    )
+    assert addresses(lab) == ["10.0.0.20", "10.0.0.21"]
+    assert [row["ip_address"] for row in table(lab, "S1", "show ip dhcp binding")] == addresses(lab)
+
+
 @pytest.mark.parametrize(
     "lines",
     ["no service dhcp", "interface Vlan1\nno ip helper-address", "access-list 1 permit 10.0.0.0 0.0.0.255"],

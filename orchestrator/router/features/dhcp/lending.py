@@ -1,6 +1,6 @@
 """Which address a client gets. It does no I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from ipaddress import IPv4Address
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Lender:
     def __init__(self) -> None:
         self.pools: Sequence[Pool] = ()
         self.excluded: Sequence[tuple[IPv4Address, IPv4Address]] = ()
+        self.addresses: Collection[IPv4Address] = ()
         self.bindings: dict[IPv4Address, Binding] = {}
 
     def answer(self, asked: Message, lan: IPv4Address, own: IPv4Address, now: float) -> Message | None:
@@ -29,6 +30,9 @@ class Lender:
         reserved = (pool for pool in around if pool.host and pool.client == asked.client)
         pool = next(reserved, None) or next((pool for pool in around if not pool.host), None)
         if not pool or asked.kind not in (wire.DISCOVER, wire.REQUEST):
+            return None
+        # A relay may know this server by two addresses. The copy for the other is no news of a rival.
+        if asked.server != own and asked.server in self.addresses:
             return None
         had = [ip for ip, each in self.bindings.items() if each.client == asked.client and ip in pool.network]
         self.bindings = {

@@ -53,10 +53,10 @@ class Server(Feature):
                 for name, each in ports.items()
                 if each.addresses and router.links.is_up(name)
             ]
-        own = [(address.ip, address.ip) for each in ports.values() for address in each.addresses]
+        own = {address.ip for each in ports.values() for address in each.addresses}
         with self._reactor.lock:
-            self._lans, self.lender.pools = lans, pools
-            self.lender.excluded = [*ios.excluded(config, router.vrf), *own]
+            self._lans, self.lender.pools, self.lender.addresses = lans, pools, own
+            self.lender.excluded = [*ios.excluded(config, router.vrf), *((each, each) for each in own)]
             if not self._socket:
                 self._socket = router.system.socket(socket.AF_INET, socket.SOCK_DGRAM)
                 self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
