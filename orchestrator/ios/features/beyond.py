@@ -85,7 +85,8 @@ _LACKING = [
         "lacp (max-bundle | min-bundle | fast-switchover), pagp, channel-group auto, "
         "spanning-tree stack-port, "
         "switchport (host | backup | autostate | priority | capture | device-tracking | voice detect)",
-        show="vlan, vlans, spanning-tree, mac, etherchannel, lacp, pagp, switch, monitor",
+        show="vlan, vlans, spanning-tree, mac, etherchannel, lacp, pagp, switch, monitor, dtp, "
+        "interfaces [<name:interface>] etherchannel",
     ),
     _Lacking(
         "DHCP for IPv6, snooping and relay options",

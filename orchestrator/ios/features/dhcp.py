@@ -142,6 +142,7 @@ HELPER = Command(
 
 SHOW_BINDINGS = show(f"ip dhcp binding [{VRF}] [<address:ipv4>]", "The addresses that are lent")
 SHOW_POOLS = show("ip dhcp pool [<name:word>]", "Pools and their use")
+SHOW_HELPERS = show("ip helper-address [<name:interface>]", "The servers that DHCP is relayed to")
 SHOW_LEASES = show("dhcp lease", "The addresses that this device has been lent")
 CLEAR_BINDINGS = Command(EXEC, f"clear ip dhcp binding [{VRF}] (* | <address:ipv4>)", "Forget lent addresses")
 
@@ -184,5 +185,5 @@ COMMANDS = [
         "A rarer DHCP option",
         harmless_no=True,
     ),
-    *(SHOW_BINDINGS, SHOW_POOLS, SHOW_LEASES, CLEAR_BINDINGS),
+    *(SHOW_BINDINGS, SHOW_POOLS, SHOW_HELPERS, SHOW_LEASES, CLEAR_BINDINGS),
 ]

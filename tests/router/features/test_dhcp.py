@@ -54,6 +54,8 @@ def test_a_server_that_a_relay_knows_by_two_addresses_keeps_its_bindings(lab):
     configure(
         lab, "GW", "ip route 10.0.9.9 255.255.255.255 10.0.1.2\ninterface Vlan1\nip helper-address 10.0.9.9"
     )
+    rows = show(lab, "GW", "show ip helper-address").splitlines()[1:]
+    assert [row.split()[-4] for row in rows] == ["10.0.1.2", "10.0.2.2", "10.0.9.9"]
     assert addresses(lab) == ["10.0.0.20", "10.0.0.21"]
     assert [row["ip_address"] for row in table(lab, "S1", "show ip dhcp binding")] == addresses(lab)
 

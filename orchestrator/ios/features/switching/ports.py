@@ -224,6 +224,9 @@ CHANNEL = Command(
 SHOW_TRUNKS = show("interfaces [<name:interface>] trunk", "Trunks and their VLANs")
 SHOW_SWITCHPORTS = show("interfaces [<name:interface>] switchport", "The switching settings of ports")
 SHOW_STATUS = show("interfaces [<name:interface>] status", "A line for each port")
+SHOW_DISABLED = show(
+    "interfaces [<name:interface>] status err-disabled", "The ports that a guard has blocked"
+)
 SHOW_CHANNELS = show("etherchannel [<number:1-512>] summary", "Port channels and their members")
 
 COMMANDS = [
@@ -235,5 +238,5 @@ COMMANDS = [
     *inert(
         GLOBAL, ["port-channel load-balance ^ <rest:line>"], "Frames are shared by their hardware addresses"
     ),
-    *(SHOW_TRUNKS, SHOW_SWITCHPORTS, SHOW_STATUS, SHOW_CHANNELS),
+    *(SHOW_TRUNKS, SHOW_SWITCHPORTS, SHOW_STATUS, SHOW_DISABLED, SHOW_CHANNELS),
 ]

@@ -4,6 +4,7 @@ from ipaddress import IPv4Address
 
 from orchestrator.ios.command import Args, Command
 from orchestrator.ios.features import dhcp as ios
+from orchestrator.ios.features.interface import interfaces
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.dhcp.lending import Binding
 from orchestrator.router.features.dhcp.server import Server
@@ -56,6 +57,16 @@ def _show_pools(session: Session, args: Args) -> str:
     return "\n".join(lines)
 
 
+def _show_helpers(session: Session, args: Args) -> str:
+    lines = ["Interface                  Helper-Address  VPN VRG Name             VRG State"]
+    for name, interface in interfaces(session.chassis.config).items():
+        for number, line in enumerate(interface.entry.all(ios.HELPER) * (args.get("name", name) == name)):
+            lines.append(
+                f"{'' if number else name:<26} {line.args['address']!s:<15} 0   {'None':<20} Unknown"
+            )
+    return "\n".join(lines)
+
+
 def _show_leases(session: Session, args: Args) -> str:
     lines = []
     for name, lease in session.chassis.leases.items():
@@ -78,6 +89,7 @@ def _clear_bindings(session: Session, args: Args) -> str:
 HANDLERS: dict[Command, Handler] = {
     ios.SHOW_BINDINGS: _show_bindings,
     ios.SHOW_POOLS: _show_pools,
+    ios.SHOW_HELPERS: _show_helpers,
     ios.SHOW_LEASES: _show_leases,
     ios.CLEAR_BINDINGS: _clear_bindings,
 }

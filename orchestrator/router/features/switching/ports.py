@@ -13,7 +13,9 @@ from orchestrator.ios.names import parent_of, short_name
 from orchestrator.router.chassis import Chassis
 from orchestrator.router.feature import Handler
 from orchestrator.router.session import Session
+from orchestrator.router.switching.tree import Member
 
+_REASONS = {"BPDU guard": "bpduguard", "Channel misconfig": "channel-misconfig"}
 _ADMINISTRATIVE = {"access": "static access", "auto": "dynamic auto", "desirable": "dynamic desirable"}
 _CHANNEL_FLAGS = """\
 Flags:  D - down        P - bundled in port-channel
@@ -142,11 +144,32 @@ def _connection(chassis: Chassis, port: Interface) -> str:
         return "disabled" if port.shutdown else "notconnect"
     if port.channel and not _is_bundled(chassis, port):
         return "suspended"
+    if _guard(chassis, port):
+        return "err-disabled"
+    is_idle = port.is_switched and not _seats(chassis, port) and not _is_trunk(chassis, port)
+    return "inactive" if is_idle else "connected"
+
+
+def _seats(chassis: Chassis, port: Interface) -> list[Member]:
     with chassis.reactor.lock:
-        seats = [tree.members.get(port.channel or port.name) for tree in chassis.links.fabric.trees.values()]
-        if any(each and each.fault and not each.faults for each in seats):
-            return "err-disabled"
-    return "inactive" if port.is_switched and not any(seats) and not _is_trunk(chassis, port) else "connected"
+        found = (tree.members.get(port.channel or port.name) for tree in chassis.links.fabric.trees.values())
+        return [each for each in found if each]
+
+
+def _guard(chassis: Chassis, port: Interface) -> str | None:
+    """The one that has blocked it, if any."""
+    with chassis.reactor.lock:
+        return next((each.fault for each in _seats(chassis, port) if each.fault and not each.faults), None)
+
+
+def _show_disabled(session: Session, args: Args) -> str:
+    rows = [
+        f"{short_name(port.name):<9} {port.description[:18]:<18} err-disabled {_REASONS[guard]}"
+        for port in _ports(session.chassis, args)
+        if (guard := _guard(session.chassis, port))
+    ]
+    heading = "Port      Name               Status       Reason               Err-disabled Vlans"
+    return "\n".join(["", heading, *rows]) if rows else ""
 
 
 def _show_status(session: Session, args: Args) -> str:
@@ -239,5 +262,6 @@ HANDLERS: dict[Command, Handler] = {
     ios.SHOW_TRUNKS: _show_trunks,
     ios.SHOW_SWITCHPORTS: _show_switchports,
     ios.SHOW_STATUS: _show_status,
+    ios.SHOW_DISABLED: _show_disabled,
     ios.SHOW_CHANNELS: _show_channels,
 }

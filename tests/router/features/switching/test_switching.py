@@ -118,6 +118,8 @@ def test_one_vlan_is_cut_off_and_the_other_is_not(lab, switch, lines):
 def test_a_guarded_or_mismatched_port_is_left_out_of_the_tree(lab, switch, lines, expected):
     configure(lab, switch, lines)
     assert blocked(lab, 10) == expected
+    disabled = show(lab, switch, "show interfaces status err-disabled")
+    assert ("err-disabled bpduguard" in disabled) == ("bpduguard" in lines)
     assert reaches(lab, "H1", "10.0.10.254")
 
 
