@@ -1,7 +1,7 @@
 vrf: {parents: vrf definition GUEST, lines: [address-family ipv4]}
 devices:
   DIST:
-    vlans: [{vlan_id: 50}, {vlan_id: 901}]
+    vlans: [{vlan_id: 50, name: GUESTS}, {vlan_id: 901, name: GUEST-TRANSIT}]
     switch_ports:
       - {name: GigabitEthernet0/1, trunk: {allowed_vlans: ["901"]}}
       - {name: GigabitEthernet0/3, access: {vlan: 50}}
@@ -11,7 +11,7 @@ devices:
       - {parents: interface Vlan901, lines: [vrf forwarding GUEST, ip address 172.31.50.2 255.255.255.252]}
       - lines: [ip route vrf GUEST 0.0.0.0 0.0.0.0 172.31.50.1]
   CORE:
-    vlans: [{vlan_id: 901}, {vlan_id: 902}]
+    vlans: [{vlan_id: 901, name: GUEST-TRANSIT}, {vlan_id: 902, name: GUEST-UPLINK}]
     switch_ports:
       - {name: GigabitEthernet0/1, trunk: {allowed_vlans: ["901"]}}
       - {name: GigabitEthernet0/2, trunk: {allowed_vlans: ["902"]}}
@@ -27,9 +27,10 @@ devices:
       - "{{ vrf }}"
       - parents: interface GigabitEthernet0/0.902
         lines: [encapsulation dot1Q 902, vrf forwarding GUEST, ip address 172.31.50.5 255.255.255.252]
-      # The move takes the address away. In one step with it, the address would seem to be there already.
       - {parents: interface GigabitEthernet0/2, lines: [vrf forwarding GUEST]}
-      - {parents: interface GigabitEthernet0/2, lines: [ip address 198.51.100.2 255.255.255.252]}
       - lines:
           - ip route vrf GUEST 0.0.0.0 0.0.0.0 198.51.100.1
           - ip route vrf GUEST 192.168.10.0 255.255.255.0 172.31.50.6
+    # The move to the VRF takes the address away.
+    addresses:
+      - {name: GigabitEthernet0/2, ipv4: [{address: 198.51.100.2/30}]}

@@ -1,3 +1,3 @@
 - name: Give the guests a VRF from their VLAN to the broadband line
   hosts: "{{ devices | list }}"
-  roles: [switch_ports, config_blocks]
+  roles: [switch_ports, config_blocks, addresses]

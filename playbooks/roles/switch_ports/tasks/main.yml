@@ -1,3 +1,4 @@
+# The module passes over a VLAN that is given no name.
 - name: Create VLANs
   cisco.ios.ios_vlans:
     config: "{{ devices[inventory_hostname].vlans }}"
