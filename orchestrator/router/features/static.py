@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from ipaddress import IPv4Address, IPv4Network
+from typing import Any
 
 from orchestrator.ios.features.bgp.blocks import process_of
 from orchestrator.ios.features.interface import NULL, interfaces
@@ -11,6 +12,7 @@ from orchestrator.router.feature import Feature
 from orchestrator.router.features.ospf.forwarding import aliases
 from orchestrator.router.features.tracking.objects import is_up
 from orchestrator.router.frr import ZEBRA, Setting
+from orchestrator.router.instance import Router
 from orchestrator.router.plan import Want
 from orchestrator.router.rib import Address, Path, Route, attached_routes, best_route, routes
 
@@ -25,6 +27,8 @@ class Static(Feature):
     # Permanent routes that lead nowhere, and the next hops that go by another address.
     _stranded: tuple[StaticRoute, ...] = ()
     _aliases: tuple[tuple[IPv4Address, Address], ...] = ()
+    # Those whose next hop another static route leads to.
+    _stacked: tuple[StaticRoute, ...] = ()
 
     def plan(self) -> Iterator[Want]:
         # BGP's next hops may be reached by the default route, and a static route's may not.
@@ -34,21 +38,40 @@ class Static(Feature):
             line = f"{'' if with_bgp else 'no '}{family} nht resolve-via-default"
             yield Setting(ZEBRA, (), line, undo="", starts=False)
         wanted, stranded = self._sorted_out()
-        hidden = aliases(self.router, wanted)
-        for hop, (alias, interface) in hidden.items():
-            yield self._setting(StaticRoute(IPv4Network(alias), interface, hop, 1, None))
-        for route in wanted:
-            found = hidden.get(route.next_hop) if route.next_hop else None
-            if found and route.interface in (None, found[1]):
-                yield self._setting(replace(route, next_hop=found[0], interface=None))
-            else:
-                yield self._setting(route)
+        yield from map(self._setting, self._with_aliases(wanted))
         yield from (self._setting(replace(route, interface=NULL)) for route in stranded)
 
     def configured(self) -> None:
         wanted, stranded = self._sorted_out() if self.router.routes_packets else ([], [])
         self._stranded = tuple(stranded)
         self._aliases = tuple((alias, hop) for hop, (alias, _) in aliases(self.router, wanted).items())
+        self._stacked = tuple(_stacked(self.router, list(self._with_aliases(wanted))))
+
+    def follow(self) -> None:
+        """Zebra leaves a route inactive for good if it came while the one beneath was being installed."""
+        for route in self._stacked:
+            family = "ip" if route.prefix.version == 4 else "ipv6"
+            paths = (path for each in self._statics(family, route.prefix) for path in each["nexthops"])
+            if any(
+                path.get("ip") == str(route.next_hop) and not path.get("active") for path in paths
+            ) and any(each.get("installed") for each in self._statics(family, route.next_hop)):
+                self.router.frr.repeat(self._setting(route))
+
+    def _statics(self, family: str, target: object) -> list[dict[str, Any]]:
+        """Zebra's static routes for a prefix, or for the longest one that covers an address."""
+        found = self.router.frr.json(ZEBRA, f"show {family} route {target}")
+        return [each for some in found.values() for each in some if each["protocol"] == "static"]
+
+    def _with_aliases(self, wanted: list[StaticRoute]) -> Iterator[StaticRoute]:
+        hidden = aliases(self.router, wanted)
+        for hop, (alias, interface) in hidden.items():
+            yield StaticRoute(IPv4Network(alias), interface, hop, 1, None)
+        for route in wanted:
+            found = hidden.get(route.next_hop) if route.next_hop else None
+            if found and route.interface in (None, found[1]):
+                yield replace(route, next_hop=found[0], interface=None)
+            else:
+                yield route
 
     def _sorted_out(self) -> tuple[list[StaticRoute], list[StaticRoute]]:
         """The routes for staticd to resolve, and the permanent ones that lead nowhere."""
@@ -112,8 +135,13 @@ class Static(Feature):
         def as_typed(route: Route) -> Route:
             if typed := stranded.get((route.prefix, route.distance)):
                 return replace(route, paths=(Path(typed.next_hop, typed.interface, ((None, NULL),)),))
-            hops = ((true_hops.get(path.next_hop, path.next_hop), path) for path in route.paths)
-            paths = (Path(hop, named.get((route.prefix, hop), p.interface), p.resolved) for hop, p in hops)
+            unaliased = (
+                Path(true_hops[p.next_hop], None, p.resolved) if p.next_hop in true_hops else p
+                for p in route.paths
+            )
+            paths = (
+                replace(p, interface=named.get((route.prefix, p.next_hop), p.interface)) for p in unaliased
+            )
             return replace(route, paths=tuple(paths))
 
         if true_hops:
@@ -160,6 +188,18 @@ class Static(Feature):
                 taken.add(route.prefix)
                 path = Path(route.next_hop, route.interface, ((route.next_hop, interface),))
                 yield Route(route.prefix, "static", "S", route.distance, 0, (path,))
+
+
+def _stacked(router: Router, routes: list[StaticRoute]) -> Iterator[StaticRoute]:
+    prefixes = {route.prefix for route in routes if route.prefix.prefixlen}
+    hops = {route.next_hop for route in routes if route.next_hop}
+    covered = {hop for hop in hops if any(hop in prefix for prefix in prefixes)}
+    linked = [each.prefix for version in (4, 6) if covered for each in attached_routes(router, version)]
+    covered = {hop for hop in covered if not any(hop in subnet for subnet in linked)}
+    for route in routes:
+        own = route.next_hop and route.prefix.prefixlen and route.next_hop in route.prefix
+        if route.next_hop in covered and not (route.interface or own):
+            yield route
 
 
 def _key(route: StaticRoute) -> str:
