@@ -81,12 +81,19 @@ def _check(edit: Edit, parsed: Parsed) -> Parsed:
         address.is_multicast or address.is_unspecified or address.is_loopback or address.is_reserved
     ):
         raise Rejected(f"% {address} is not a valid virtual address")
+    if address in (each.ip for each in own.addresses):
+        raise Rejected("% Address cannot equal interface IP address")
+    for line in own.entry.all(ADDRESS, SECONDARY):
+        if line.args["address"] == address and line.args["group"] != args["group"]:
+            raise Rejected(f"% Address {address} in group {line.args['group']}")
     if parsed.command is TIMERS and _milliseconds(parsed)[0] >= _milliseconds(parsed)[1]:
         raise Rejected("% Hold time must be greater than hello time")
     if mac := args.get("mac"):
         taken = (each.args["mac"] for each in own.entry.all(MAC) if each.key != parsed.key)
         if mac[0] & 1 or not any(mac) or mac in taken:
             raise Rejected("% Not a usable MAC address")
+    if parsed.command is TRACK_INTERFACE:
+        return edit.reparse(parsed.text.replace(" decrement ", " "))
     return parsed.without("text") if parsed.command is AUTHENTICATION else parsed
 
 
@@ -153,10 +160,12 @@ AUTHENTICATION = _of_group(
 NAME = _of_group("name ^ <name:word>", "Name the group", 7, verdict="inert")
 MAC = _of_group("mac-address ^ <mac:mac>", "Set the virtual hardware address", 8)
 TRACK = _of_group(
-    f"track {OBJECT} ^ [decrement <decrement:1-255> | shutdown]", "Lose priority while an object is down", 9
+    f"track {OBJECT} ^ [decrement <amount:1-255> | shutdown]", "Lose priority while an object is down", 9
 )
 TRACK_INTERFACE = _of_group(
-    "track <interface:interface> ^ [<decrement:1-255>]", "Lose priority while an interface is down", 10
+    "track <interface:interface> ^ [[decrement] <amount:1-255> | shutdown]",
+    "Lose priority while an interface is down",
+    10,
 )
 _OF_GROUP = (ADDRESS, SECONDARY, TIMERS, PRIORITY, PREEMPT, AUTHENTICATION, NAME, MAC, TRACK, TRACK_INTERFACE)
 SHOW = show("standby [<interface:interface> [<group:0-4095>]] {all | brief}", "HSRP's groups")
@@ -166,6 +175,14 @@ COMMANDS = [
     VERSION,
     *_OF_GROUP,
     Command(IFACE, _GROUP, "With `no`, remove a group", store=_remove_group, remove=_remove_group),
+    Command(
+        IFACE,
+        f"{_GROUP} track",
+        "With `no`, stop all of a group's tracking",
+        prepare=_check,
+        store=_remove_group,
+        remove=_remove_group,
+    ),
     *inert(IFACE, ["standby delay ^ <rest:line>"], "A group always listens first", rank=_RANK),
     *inert(
         IFACE, ["standby redirects ^ [<rest:line>]"], "Redirects are never sent", rank=_RANK, keeps="both"

@@ -54,7 +54,7 @@ def _failed(router: Router, group: Group) -> list[Entry]:
 
 
 def priority(router: Router, group: Group) -> int:
-    lost = (line.args.get("decrement", ios.DEFAULT_DECREMENT) for line in _failed(router, group))
+    lost = (line.args.get("amount", ios.DEFAULT_DECREMENT) for line in _failed(router, group))
     return int(max(group.priority - sum(lost), 0))
 
 

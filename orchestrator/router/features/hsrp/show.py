@@ -66,7 +66,7 @@ def _details(router: Router, group: Group, speaker: Speaker | None) -> Iterator[
         args = line.args
         what = f"interface {args['interface']}" if "interface" in args else f"object {args['track']}"
         effect = (
-            "shutdown" if "shutdown" in args else f"decrement {args.get('decrement', ios.DEFAULT_DECREMENT)}"
+            "shutdown" if "shutdown" in args else f"decrement {args.get('amount', ios.DEFAULT_DECREMENT)}"
         )
         yield f"    Track {what} state {'Up' if holds(router, line) else 'Down'} {effect}"
     given = lines.value(ios.NAME, "name")
