@@ -1,0 +1,3 @@
+- name: Join the branches by GRE, with OSPF inside
+  hosts: "{{ devices | list }}"
+  roles: [acls, route_policy, config_blocks]

@@ -1,0 +1,3 @@
+- name: Let the default route follow pings to a beacon
+  hosts: "{{ devices | list }}"
+  roles: [config_blocks]
