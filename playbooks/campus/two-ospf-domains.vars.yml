@@ -36,7 +36,7 @@ devices:
       - parents: router ospf 2
         lines:
           - network 172.21.0.0 0.0.255.255 area 0
-          - distribute-list prefix OWN in
+          - distance ospf external 150
           - redistribute ospf 1 metric 200 metric-type 1 subnets route-map TO-INSTITUTE
       - parents: router ospf 1
         lines: [distance ospf external 200, redistribute ospf 2 metric 200 metric-type 1 subnets route-map TO-CAMPUS]
