@@ -62,6 +62,10 @@ class Bench:
     def translating(self) -> set[str]:
         return {device for device in self.devices if "\nip nat " in self.config(device)}
 
+    @cached_property
+    def reflects(self) -> bool:
+        return any(" reflect " in self.config(device) for device in self.devices)
+
     def may_be_rewritten(self, address: IpAddress) -> bool:
         """Whether a NAT rule could give it to a packet, or put a fixed other one in its place."""
         return address.version == 4 and any(int(address) & care == value for value, care in self._nat_ends)

@@ -133,6 +133,9 @@ def _needs(bench: Bench, fate: Fate) -> dict[object, object]:
     elif bench.translating and packet.protocol.isdigit():
         # With no ports to tell them apart, only one host at a time can use a shared address.
         needs["target", packet.protocol, packet.to] = packet.source if fate.awaited else "shared"
+    if packet.protocol.isdigit() and bench.reflects:
+        # One would open a reflexive list for the other.
+        needs["way", packet.protocol, frozenset((packet.source, packet.to))] = packet.source
     return needs
 
 

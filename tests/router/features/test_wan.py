@@ -120,6 +120,18 @@ def test_a_tunnel_hides_no_probe_from_the_routers_that_it_crosses(lab):
     assert holds(expect="blocked")
 
 
+def test_a_reflexive_list_lets_a_tunnel_be_opened_from_one_side_only(lab):
+    lists = "ip access-list extended OUT\npermit ip any any reflect BACK\n"
+    lists += "ip access-list extended IN\nevaluate BACK"
+    configure(lab, "ISP", f"{lists}\ninterface Gi0/2\nip access-group OUT out\nip access-group IN in")
+    assert pings(lab, "A", "10.0.0.2 size 1476 repeat 1")
+    assert "permit gre host 100.64.2.2 host 100.64.1.2 (" in show(lab, "ISP", "show access-lists")
+    there = {"source": "100.64.1.2", "to": "100.64.2.2", "protocol": 50}
+    back = {"source": "100.64.2.2", "to": "100.64.1.2", "protocol": 50, "expect": "blocked"}
+    task = make_task(LINKS, CONFIGS, testcases=[{"name": "One way", "traffic": [there, back]}])
+    assert evaluate(lab, task).solved
+
+
 def test_tunnels_that_lead_into_each_other_make_no_storm(lab):
     second = "interface Tunnel1\nip unnumbered Lo0\ntunnel source Lo0\ntunnel destination 10.0.0.2"
     configure(lab, "A", f"{second}\nip route 100.64.2.2 255.255.255.255 Tunnel1")

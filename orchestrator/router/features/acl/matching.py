@@ -7,7 +7,7 @@ from orchestrator.ios.features.acl import groups
 from orchestrator.ios.features.acl.lists import REFLEXIVE_TIMEOUT, AccessList, access_list
 from orchestrator.ios.features.acl.rule import Rule, Service, Wildcard
 from orchestrator.ios.tree import Config
-from orchestrator.router.features.acl.reflexive import awaited, reflecting
+from orchestrator.router.features.acl.reflexive import WHOLE, awaited, reflecting
 from orchestrator.router.kernel.ruleset import FAMILY, IP, Key, Ruleset, within
 
 COUNTER = "access list"
@@ -34,9 +34,7 @@ def permits(rules: Ruleset, config: Config, name: str, version: int = 4, *, filt
     for rule in acl.rules:
         key, verdict = counter_key(acl, rule), rules.yes if rule.permit else "return"
         if filtering and rule.evaluates:
-            whole += [
-                rules.counted(key, each, verdict) for each in awaited(rules, rule.evaluates, "ports", "pings")
-            ]
+            whole += [rules.counted(key, each, verdict) for each in awaited(rules, rule.evaluates, *WHOLE)]
             later += [rules.counted(key, each, verdict) for each in awaited(rules, rule.evaluates, "hosts")]
         if filtering and rule.reflects:
             seconds = rule.timeout or config.value(REFLEXIVE_TIMEOUT, "seconds", 300)

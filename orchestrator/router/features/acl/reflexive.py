@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from orchestrator.ios.features.acl.words import PROTOCOLS
 from orchestrator.router.kernel.ruleset import Ruleset
 from orchestrator.router.system import System, safe_name
 
@@ -19,13 +20,21 @@ _SETS = {
         ("icmp type echo-request", "ip daddr . ip saddr . icmp id"),
         ("icmp type echo-reply", "ip saddr . ip daddr . icmp id"),
     ),
+    "others": (
+        "type ipv4_addr . ipv4_addr . inet_proto",
+        ("meta l4proto != { 1, 6, 17 }", "ip daddr . ip saddr . meta l4proto"),
+        ("", "ip saddr . ip daddr . meta l4proto"),
+    ),
     # For later fragments, which have no ports.
     "hosts": (
         "type ipv4_addr . ipv4_addr . inet_proto",
-        ("meta l4proto { 1, 6, 17 }", "ip daddr . ip saddr . meta l4proto"),
+        ("", "ip daddr . ip saddr . meta l4proto"),
         ("", "ip saddr . ip daddr . meta l4proto"),
     ),
 }
+# Those that admit a whole packet, or a first fragment.
+WHOLE = ("ports", "pings", "others")
+_NAMES = {number: name for name, number in PROTOCOLS[4].items()}
 
 
 def _set(rules: Ruleset, name: str, kind: str) -> str:
@@ -48,14 +57,14 @@ def awaited(rules: Ruleset, name: str, *kinds: str) -> list[str]:
 
 def entries(system: System, table: str, name: str) -> Iterator[str]:
     """As IOS lists them."""
-    for kind in ("ports", "pings"):
+    for kind in WHOLE:
         listing = system.run(
-            ["nft", "-j", "list", "set", "inet", table, f"{safe_name(name)}_{kind}"], check=False
+            ["nft", "-jp", "list", "set", "inet", table, f"{safe_name(name)}_{kind}"], check=False
         )
         for each in json.loads(listing)["nftables"][-1]["set"].get("elem", ()) if listing else ():
             source, to, *rest = each["elem"]["val"]["concat"]
-            ends = f"icmp host {source} host {to}"
+            protocol = "icmp" if kind == "pings" else _NAMES.get(rest[0], rest[0])
+            ends = f"{protocol} host {source} host {to}"
             if kind == "ports":
-                protocol = {6: "tcp", 17: "udp"}.get(rest[0], rest[0])
                 ends = f"{protocol} host {source} eq {rest[1]} host {to} eq {rest[2]}"
             yield f"     permit {ends} (time left {each['elem'].get('expires', 0)})"
