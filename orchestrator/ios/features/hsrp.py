@@ -81,7 +81,7 @@ def _check(edit: Edit, parsed: Parsed) -> Parsed:
         address.is_multicast or address.is_unspecified or address.is_loopback or address.is_reserved
     ):
         raise Rejected(f"% {address} is not a valid virtual address")
-    if address in (each.ip for each in own.addresses):
+    if any(each.ip == address for each in own.addresses):
         raise Rejected("% Address cannot equal interface IP address")
     for line in own.entry.all(ADDRESS, SECONDARY):
         if line.args["address"] == address and line.args["group"] != args["group"]:
