@@ -71,7 +71,9 @@ def build(stream: Stream, source: str, source_port: int, data: bytes) -> bytes:
         message = ECHO[stream.version] << 8 if stream.message is None else stream.message
         header, at = struct.pack("!HHHH", message, 0, source_port, 1), 2
     elif stream.protocol != "tcp":
-        header, at = struct.pack("!HHHH", source_port, stream.port, 8 + len(data), 0), 6
+        # There GRE has its version, and NAT passes over one that looks like PPTP's.
+        first = _GRE_KEY << 8 if stream.protocol == str(_GRE) else source_port
+        header, at = struct.pack("!HHHH", first, stream.port, 8 + len(data), 0), 6
     else:
         sequence, flags = int(stream.token[:8], 16), _ACK if stream.established else _SYN
         header, at = (

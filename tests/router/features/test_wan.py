@@ -6,6 +6,7 @@ import pytest
 
 from orchestrator.evaluation.testcases import evaluate
 from orchestrator.ios.text import load_config
+from orchestrator.router.traffic.packets import Stream, build
 from tests.labs import boot, configure, link, make_task, pings, show
 
 FAR_SIDE, SERIAL = "ISP Gi0/2 <-> B Gi0/0", "A S0/0 <-> B S0/0"
@@ -144,3 +145,8 @@ def test_a_protocol_that_cannot_run_unnumbered_is_refused():
     assert [(each.text.strip(), each.verdict) for each in lines if each.failed] == [
         ("ip unnumbered Loopback0", "unsupported")
     ]
+
+
+def test_a_gre_probe_has_version_0_whatever_its_port():
+    stream = Stream("00" * 8, "47", "10.0.0.2")
+    assert {build(stream, "10.0.0.1", port, b"data")[1] & 7 for port in range(40000, 40008)} == {0}
