@@ -6,6 +6,7 @@ import pytest
 
 from orchestrator.evaluation.testcases import evaluate
 from orchestrator.ios.text import load_config
+from orchestrator.router.traffic.packets import Stream, build
 from tests.labs import boot, configure, link, make_task, pings, show
 
 FAR_SIDE, SERIAL = "ISP Gi0/2 <-> B Gi0/0", "A S0/0 <-> B S0/0"
@@ -120,6 +121,18 @@ def test_a_tunnel_hides_no_probe_from_the_routers_that_it_crosses(lab):
     assert holds(expect="blocked")
 
 
+def test_a_reflexive_list_lets_a_tunnel_be_opened_from_one_side_only(lab):
+    lists = "ip access-list extended OUT\npermit ip any any reflect BACK\n"
+    lists += "ip access-list extended IN\nevaluate BACK"
+    configure(lab, "ISP", f"{lists}\ninterface Gi0/2\nip access-group OUT out\nip access-group IN in")
+    assert pings(lab, "A", "10.0.0.2 size 1476 repeat 1")
+    assert "permit gre host 100.64.2.2 host 100.64.1.2 (" in show(lab, "ISP", "show access-lists")
+    there = {"source": "100.64.1.2", "to": "100.64.2.2", "protocol": 50}
+    back = {"source": "100.64.2.2", "to": "100.64.1.2", "protocol": 50, "expect": "blocked"}
+    task = make_task(LINKS, CONFIGS, testcases=[{"name": "One way", "traffic": [there, back]}])
+    assert evaluate(lab, task).solved
+
+
 def test_tunnels_that_lead_into_each_other_make_no_storm(lab):
     second = "interface Tunnel1\nip unnumbered Lo0\ntunnel source Lo0\ntunnel destination 10.0.0.2"
     configure(lab, "A", f"{second}\nip route 100.64.2.2 255.255.255.255 Tunnel1")
@@ -132,3 +145,8 @@ def test_a_protocol_that_cannot_run_unnumbered_is_refused():
     assert [(each.text.strip(), each.verdict) for each in lines if each.failed] == [
         ("ip unnumbered Loopback0", "unsupported")
     ]
+
+
+def test_a_gre_probe_has_version_0_whatever_its_port():
+    stream = Stream("00" * 8, "47", "10.0.0.2")
+    assert {build(stream, "10.0.0.1", port, b"data")[1] & 7 for port in range(40000, 40008)} == {0}
