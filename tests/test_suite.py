@@ -22,6 +22,11 @@ def entries():
     return catalog.select(["*/*"], ROOT)
 
 
+@pytest.fixture(scope="module")
+def campus():
+    return catalog.select(["campus/*"], ROOT)
+
+
 def test_the_suite_has_the_shape_that_the_docs_state(entries):
     assert Counter(each.task.category for each in entries) == {"routing": 20, "security": 10, "qos": 10}
     assert Counter(each.task.difficulty for each in entries) == {"easy": 10, "medium": 18, "hard": 12}
@@ -30,8 +35,18 @@ def test_the_suite_has_the_shape_that_the_docs_state(entries):
     assert [each.id for each in entries if f"`{each.id}`" not in page] == []
 
 
-def test_every_task_has_guards_reasoning_and_a_playbook_that_stands_alone(entries):
-    for each in entries:
+def test_the_campus_tasks_are_a_set_of_their_own(entries, campus, tmp_path):
+    assert len(campus) == 10
+    assert {each.id for each in entries}.isdisjoint(each.id for each in campus)
+    page = (ROOT / "docs" / "suite.md").read_text()
+    assert [each.id for each in campus if f"`{each.id}`" not in page] == []
+    (tmp_path / "campus").mkdir()
+    (tmp_path / "campus" / "mine.json").write_bytes(campus[0].path.read_bytes())
+    assert [each.id for each in catalog.select(["campus/*"], tmp_path)] == ["mine"]
+
+
+def test_every_task_has_guards_reasoning_and_a_playbook_that_stands_alone(entries, campus):
+    for each in entries + campus:
         assert each.task.guards, each.id
         assert all(solution.reasoning for solution in each.task.ground_truth_configs), each.id
         playbook = playbook_for(AnsibleSpec(name="ansible", kind="ansible"), ROOT, each)
@@ -39,15 +54,16 @@ def test_every_task_has_guards_reasoning_and_a_playbook_that_stands_alone(entrie
 
 
 @pytest.mark.suite
-def test_every_line_of_every_task_is_taken_at_several_seeds(entries):
-    assert {each.id: found for each in entries if (found := static.problems(each.task))} == {}
+def test_every_line_of_every_task_is_taken_at_several_seeds(entries, campus):
+    assert {each.id: found for each in entries + campus if (found := static.problems(each.task))} == {}
 
 
 @pytest.mark.suite
-def test_the_reference_solves_every_task_and_doing_nothing_earns_and_breaks_nothing(entries, tmp_path):
+def test_the_reference_solves_every_task_and_doing_nothing_earns_and_breaks_nothing(tmp_path):
     need_lab()
-    trials = run(write_pipeline(tmp_path, tasks=["*/*"], metrics=["testcase"]), tmp_path / "run").trials
-    assert len(trials) == 2 * len(entries)
+    pipeline = write_pipeline(tmp_path, tasks=["*/*", "campus/*"], metrics=["testcase"])
+    trials = run(pipeline, tmp_path / "run").trials
+    assert len(trials) == 2 * len(catalog.shipped_paths())
     assert [(each.task, each.agent, each.reason) for each in trials if each.status != "scored"] == []
     unexpected = [
         (trial.task, trial.agent, verdict.name, verdict.seen)

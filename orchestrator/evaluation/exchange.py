@@ -117,6 +117,8 @@ def _needs(bench: Bench, fate: Fate) -> dict[object, object]:
     needs: dict[object, object] = {"spread": fate.spread} | {
         each.address: each.node for each in packet.guests
     }
+    # An address that is taken on for another packet would answer this one too.
+    needs.setdefault(packet.to, "not taken on")
     # The routers' seeds must stay while a conversation lasts: a lost SYN could be sent again another way.
     converses = packet.port and not packet.one_way
     needs["shuffle"] = fate.shuffle if converses or fate.shuffle <= 1 else "any"
