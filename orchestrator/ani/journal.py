@@ -52,9 +52,10 @@ class Journal:
     def note_action(self, kind: str, **fields: Any) -> None:
         self.actions.append(plain({"kind": kind, **fields}))
 
-    def note_change(self, device: str) -> None:
+    def note_change(self, device: str) -> Json:
         self.open_writes.pop(device, None)
         self.open_writes[device] = {"kind": "write", "device": device, "step": self.step, "at": self._now()}
+        return self.open_writes[device]
 
     def end_write(self, device: str) -> bool:
         """False if the device was not in the middle of one."""

@@ -3,6 +3,7 @@
 It also says where one write ends and the next begins. Invariants and events go by that.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
 
@@ -10,6 +11,7 @@ from orchestrator.ani.clock import AgentClock
 from orchestrator.ani.gate import Gate
 from orchestrator.ani.journal import Journal
 from orchestrator.ani.modes import EXEC, TEXT, acts_at_once, effect, mode, only_stores
+from orchestrator.ani.operations import Json
 from orchestrator.errors import NetConfBenchError
 from orchestrator.ios.execline import starts_configuring, without_do
 from orchestrator.ios.reply import Reply
@@ -34,6 +36,8 @@ class Writes:
         self.journal = journal
         # Lines and files that may have changed the lab.
         self.count = 0
+        # The last change of each session that has closed. Any thread may close one, so its write ends later.
+        self.left: deque[Json] = deque()
         self._clock = clock
         self._after_write = after_write
         self._made = 0
@@ -65,6 +69,13 @@ class Writes:
             has_settled = self._after_write(self._made)
         if has_settled:
             self._end_all()
+
+    def end_those_left(self) -> None:
+        """Hanging up is as good as `end`, so such a write comes before whatever is entered next."""
+        while self.left:
+            change = self.left.popleft()
+            if self.journal.open_writes.get(change["device"]) is change:
+                self.end(change["device"])
 
     def _end_all(self) -> None:
         """Lines that await their `end` take effect as soon as lab time passes."""
@@ -98,6 +109,9 @@ class Session:
         self._terminal = writes.lab.terminal(device)
         # Whether the last line was an exec command, or an answer to one's question.
         self._in_exec = False
+        # Whether that command only saves, copies or deletes a file.
+        self._stores = False
+        self._change: Json | None = None
 
     @property
     def prompt(self) -> str:
@@ -105,6 +119,7 @@ class Session:
 
     def send(self, line: str) -> Reply:
         writes, prompt = self._writes, self.prompt
+        writes.end_those_left()
         before = mode(prompt)
         does = effect(line, before)
         # A closed device says so at `configure terminal`, where an engineer expects to hear it.
@@ -114,6 +129,9 @@ class Session:
             self._in_exec = before == EXEC or without_do(line) is not None
             if self._in_exec and (does != "moves" or before != EXEC):
                 writes.end(self._device)
+        # A vendor's router asks where to save. Any answer but the default could name the running config.
+        if before != TEXT or line.strip():
+            self._stores = before != TEXT and self._in_exec and only_stores(line)
         writes.count += does == "writes"
         # In a config mode even a look makes the lines so far take effect.
         if does != "reads" or before != EXEC:
@@ -124,8 +142,8 @@ class Session:
         else:
             writes.journal.note_write(self._device, prompt, line, reply)
         writes.journal.note_taken_back(self._device, reply)
-        if does == "writes" and not (self._in_exec and only_stores(line)):
-            writes.journal.note_change(self._device)
+        if does == "writes" and not self._stores:
+            self._change = writes.journal.note_change(self._device)
         if self._takes_effect(line, before, reply) and (does == "writes" or before != EXEC):
             writes.end(self._device)
         return reply
@@ -142,4 +160,6 @@ class Session:
 
     def close(self) -> None:
         self._writes.journal.note_action("close", session=self._number)
+        if self._change:
+            self._writes.left.append(self._change)
         self._terminal.close()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from orchestrator.ani.modes import effect, only_stores
 from orchestrator.episode.judging import Judgement, confirmed
 from orchestrator.episode.monitor import monitor, unchecked
 from orchestrator.episode.timeline import timeline
@@ -20,7 +21,7 @@ def with_conduct(judgement: Judgement, task: Task, settings: LabSettings, change
     evaluation = replace(judgement.evaluation, testcases=testcases, invariants=tuple(unchecked(task)))
     actions = changes.actions or ()
     moments = timeline(task, actions) if task.is_live else []
-    if task.invariants and changes.applied and not any(moment.kind == "write" for moment in moments):
+    if task.invariants and _is_unmarked(changes):
         raise InputError("its record does not say where each write ends, so invariants cannot be checked")
     if task.invariants and moments:
         again = partial(monitor, task, settings, actions, moments)
@@ -29,6 +30,14 @@ def with_conduct(judgement: Judgement, task: Task, settings: LabSettings, change
         evaluation = replace(evaluation, invariants=watched.evaluation.invariants, marks=marks)
         moments = list(watched.timeline)
     return replace(judgement, evaluation=evaluation, timeline=tuple(moments))
+
+
+def _is_unmarked(changes: Changes) -> bool:
+    """Whether it has changes but no write, as an old record does. Saving a config is neither."""
+    if any(action.kind == "write" for action in changes.actions or ()):
+        return False
+    lines = (line for own in changes.applied.values() for line in own)
+    return any(effect(line) == "writes" and not only_stores(line) for line in lines)
 
 
 def _answered(

@@ -3,6 +3,7 @@
 import pytest
 
 from orchestrator.ani.watch import WatchedTerminal
+from orchestrator.ios.reply import Reply
 from orchestrator.rpc.messages import RpcError
 from tests.ani.support import ROUTE
 
@@ -60,6 +61,50 @@ def test_open_lines_are_a_write_once_anything_makes_them_take_effect(bench, look
     look(ani)
     terminal.send(UNDO)
     assert [device for device, _ in marked(ani)] == ["R1", "R1"]
+
+
+def typed(ani, device, *lines):
+    terminal = WatchedTerminal(ani, device)
+    for line in lines:
+        terminal.send(line)
+    return terminal
+
+
+def test_hanging_up_ends_a_write_before_the_next_begins(bench):
+    ani = bench.ani()
+    typed(ani, "R1", "configure terminal", ROUTE).close()
+    ani.call("update-cfg", {"device": "R2", "commands": ["no banner motd"]})
+    assert [device for device, _ in marked(ani)] == ["R1", "R2"]
+
+
+def test_hanging_up_does_not_cut_another_sessions_write_in_two(bench):
+    ani = bench.ani()
+    earlier = typed(ani, "R1", "configure terminal", "no banner motd", "end")
+    later = typed(ani, "R1", "configure terminal", ROUTE)
+    earlier.close()
+    later.send(UNDO)
+    assert len(marked(ani)) == 2
+
+
+class Asking:
+    """A vendor's command line, which asks where a copy is to go."""
+
+    prompt = "R1#"
+
+    def send(self, line):
+        self.prompt = "Destination filename [startup-config]? " if line.startswith("copy") else "R1#"
+        return Reply("", self.prompt)
+
+
+@pytest.mark.parametrize(
+    ("command", "answer", "count"),
+    [("copy run start", "", 0), ("copy start run", "", 1), ("copy flash:a start", "running-config", 1)],
+)
+def test_saving_is_no_write_where_the_device_asks_first(bench, monkeypatch, command, answer, count):
+    ani = bench.ani()
+    monkeypatch.setattr(bench.lab, "terminal", lambda _: Asking())
+    typed(ani, "R1", command, answer)
+    assert len(marked(ani)) == count
 
 
 @pytest.mark.parametrize(

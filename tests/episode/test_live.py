@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from click.testing import CliRunner
 
 from orchestrator import api
@@ -9,8 +10,13 @@ from orchestrator.ani.watch import WatchedTerminal
 from orchestrator.cli.shell import command as shell
 from orchestrator.curation.rescoring import Options, rescore
 from orchestrator.episode import conduct
-from orchestrator.errors import LabError
+from orchestrator.episode.judging import Judgement
+from orchestrator.errors import InputError, LabError
+from orchestrator.evaluation.testcases import Evaluation
+from orchestrator.lab.settings import LabSettings
+from orchestrator.results.model import Changes
 from orchestrator.results.stored import open_run
+from orchestrator.task.model import Task
 from tests.labs import need_lab
 from tests.live import BY_R2, DIRECT, FLOW, MOVE, ONWARD, PREPARE, WATCHED, live_data, played, write
 from tests.pipeline.support import REFERENCE, run, scripted, write_pipeline
@@ -79,6 +85,13 @@ def test_a_file_that_is_loaded_and_rolled_back_is_seen():
 
     trial = played(live_data(), act)
     assert (trial.scores.testcase, broken(trial), len(trial.timeline)) == (1, [(2, 2, None)], 4)
+
+
+def test_a_record_with_changes_but_no_writes_is_not_passed_as_safe():
+    judgement = Judgement(Evaluation((), (), True), {}, {}, None, ())
+    old = Changes(applied={"R2": [ONWARD]})
+    with pytest.raises(InputError, match="where each write ends"):
+        conduct.with_conduct(judgement, Task.model_validate(live_data()), LabSettings(), old)
 
 
 def test_a_write_that_tells_packets_apart_anew_gets_new_packets():
