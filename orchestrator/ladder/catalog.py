@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -83,7 +84,8 @@ class Rung:
     def generated(self, seed: int) -> Instance:
         if seed < 0:
             raise InputError(f"a seed is 0 or more, not {seed}")
-        return _generate(self, seed)
+        # The draw goes by the seed's text, and NumPy's integers have another.
+        return _generate(self, operator.index(seed))
 
     def row(self) -> dict[str, Any]:
         """For `tasks list`. What depends on the seed is None."""

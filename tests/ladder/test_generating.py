@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from orchestrator.audit import static
 from orchestrator.errors import NetConfBenchError
 from orchestrator.lab.requirements import refused_lines
-from orchestrator.ladder import split
+from orchestrator.ladder import catalog, split
 from orchestrator.ladder.catalog import RUNGS, Rung
 from orchestrator.ladder.names import FAMILIES
 from orchestrator.task.document import format_document, parse_document
@@ -37,6 +38,12 @@ def test_seeds_give_different_tasks_of_the_stated_size_and_budget(rung):
         (solution,) = task.ground_truth_configs
         assert solution.reasoning
         assert len(solution.writes) + rung.shape.routers < task.limits.steps
+
+
+def test_a_seed_from_numpy_gives_the_same_task():
+    rung, seed = Rung("filters", 1), split.SEEDS[-1]
+    catalog._generate.cache_clear()
+    assert rung.at(np.int64(seed)).digest() == split.hashes()[rung.id][str(seed)]
 
 
 def test_the_levels_run_from_a_few_routers_to_120():

@@ -64,18 +64,22 @@ def test_the_planted_order_keeps_the_rules_and_the_textbooks_do_not(seed):
     assert not any(keeps_the_rules(puzzle, order) for order in (puzzle.listed, lowering_first))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_impossible_rule_is_the_only_one_that_the_last_state_breaks(seed):
-    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6, False, False, True))
-    costs = puzzle.costs.copy()
-    costs[list(puzzle.changes)] = list(puzzle.changes.values())
-    broken = [
+def broken_by(puzzle, costs):
+    return {
         rule
         for rule in puzzle.rules
         for path in cheapest_paths(puzzle.graph, costs, rule.source, rule.target)
         if (rule.via in path) != rule.through
-    ]
-    assert set(broken) == {puzzle.impossible}
+    }
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_impossible_rule_is_the_only_one_that_the_last_state_breaks_and_not_by_the_outage(seed):
+    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6, False, seed > 1, True))
+    costs = puzzle.costs.copy()
+    costs[list(puzzle.changes)] = list(puzzle.changes.values())
+    assert puzzle.impossible in broken_by(puzzle, costs)
+    assert broken_by(puzzle, without(costs, *(puzzle.outage or ())[:1])) == {puzzle.impossible}
 
 
 def test_a_demand_is_halved_over_equal_paths_and_whole_after_a_failure():

@@ -6,8 +6,8 @@ import numpy as np
 
 from orchestrator.ladder import backbone
 from orchestrator.ladder.backbone import Backbone
-from orchestrator.ladder.draw import Draw
-from orchestrator.ladder.families.capacity.puzzle import REFERENCE_MBPS, Puzzle, Shape, plant
+from orchestrator.ladder.draw import Draw, Unfit
+from orchestrator.ladder.families.capacity.puzzle import LARGEST_ORDER, REFERENCE_MBPS, Puzzle, Shape, plant
 from orchestrator.ladder.graph import Graph, both_ways
 from orchestrator.ladder.network import Router
 from orchestrator.ladder.ticket import Ticket, listing
@@ -57,7 +57,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     for (a, b), amount in orders.items():
         number = ticket.say(
             f"Sales has sold a further {amount} Mbit/s each way between {built.sites[a].name} and "
-            f"{built.sites[b].name}. Carry it on the same terms."
+            f"{built.sites[b].name}. Add it to those demands."
         )
         if declined and (a, b) == oversold:
             ticket.conflict((1, number), why)
@@ -100,6 +100,9 @@ def _oversell(built: Backbone, puzzle: Puzzle, orders: dict[tuple[int, int], int
         sent = sum(amount for pair, amount in puzzle.demands.items() if site in pair)
         cuts.append(((left * 105 // 100 - sent) // 5 * 5 + 5, site, far, lost, left, sent))
     amount, site, far, lost, left, sent = min(cuts)
+    # Or its size alone would give it away.
+    if amount > LARGEST_ORDER:
+        raise Unfit
     orders[site, far] = amount
     return (site, far), (
         f"Without the circuit {_circuit(built, lost)}, {built.sites[site].name} has {left} Mbit/s left. Its "

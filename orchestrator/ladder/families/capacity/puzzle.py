@@ -12,6 +12,7 @@ from orchestrator.ladder.ticket import Level
 
 # The textbook's cost is this, divided by the bandwidth in Mbit/s.
 REFERENCE_MBPS = 10_000
+LARGEST_ORDER = 200
 
 _MOST_SITES, _ORDERS, _LEAST_MBPS, _STEP_MBPS = 24, 3, 20, 5
 # Up to here, the solution is cut down until each of its lines is needed.
@@ -56,7 +57,8 @@ def plant(draw: Draw, shape: Shape) -> Puzzle:
     demands = {pair: draw.between(10, 60, 5) for pair in draw.some(combinations(sites, 2), shape.demands)}
     exposed = draw.shuffled(sorted({end for link in failures for end in graph.links[link]}))
     buyers = sorted(exposed, key=lambda node: len(graph.arcs_from(node)))[: _ORDERS * shape.untidy]
-    orders = {(a, draw.pick([b for b in sites if b not in buyers])): draw.between(60, 200, 5) for a in buyers}
+    others = [site for site in sites if site not in buyers]
+    orders = {(buyer, draw.pick(others)): draw.between(60, LARGEST_ORDER, 5) for buyer in buyers}
     loads = Loads(graph, {p: demands.get(p, 0) + orders.get(p, 0) for p in demands | orders}, failures)
     today = both_ways([draw.between(11, 60) for _ in links])
     planted = _balanced(draw, loads, today, shape.moves)

@@ -14,6 +14,8 @@ _DATA_BYTES, _CALL_BYTES = 1400, 400
 _MOST_DELAY_MS, _MOST_LOSS = 30, 0.05
 # More flows at once would need a quiet machine.
 _SITES_AT_ONCE = 4
+# For the frames' headers.
+_HEADROOM_KBPS = 50
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     wan = wans.build(draw, shape.sites, shape.annexes, shape.apps)
     ticket = Ticket(wan.network)
     _marking(ticket, wan)
-    lines = _marking_lines(wan)
+    lines, sheet = _marking_lines(wan), _sheet(draw, wan, shape)
     ticket.reasoning = (
         "One input policy on the server port classes by port, marks each class, resets the rest, and polices "
         "backups, which there have one limit for all sites."
@@ -60,7 +62,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
             "gives calls priority and each application its bandwidth. Guarantees, unlike policers, lend "
             "what is idle."
         )
-        _queueing(draw, ticket, wan, shape, declined)
+        _queueing(draw, ticket, wan, shape, sheet, declined)
         lines += _queueing_lines(wan)
     ticket.writes = [(wan.hub, lines)]
     if shape.sites > 1:
@@ -72,7 +74,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         "server_port": wan.inside.name,
         "wan_port": wan.outside.name,
         "backup_kbps": wan.backup_kbps,
-        "wan_kbps": sum(site.kbps for site in wan.sites) * shape.queues,
+        "wan_kbps": sum(sheet.values()) * shape.queues,
         "apps": [
             {
                 "name": app.name.upper(),
@@ -134,16 +136,17 @@ def _lans(site: Site) -> list[str]:
     return list(map(str, site.lans))
 
 
-def _queueing(draw: Draw, ticket: Ticket, wan: Wan, shape: Shape, declined: bool) -> None:
+def _sheet(draw: Draw, wan: Wan, shape: Shape) -> dict[str, int]:
+    """Each site's rate, as the contract has it."""
     sheet = {site.router.name: site.kbps for site in wan.sites}
-    wrong = draw.some(wan.sites, (len(wan.sites) + 1) // 2 * shape.untidy)
-    for number, site in enumerate(wrong):
-        sheet[site.router.name] += draw.pick([-600, 800, 1200]) if number else 1600
-    rivals = draw.some(wan.guaranteed[1:], 2)
-    if declined:
-        # Either of the two fits beside the rest, and both together do not fit even alone.
-        wrong[0].guarantees |= dict.fromkeys(wan.guaranteed[1:], 300)
-        wrong[0].guarantees |= dict.fromkeys(rivals, wrong[0].kbps * 6 // 10 // 10 * 10)
+    for site in draw.some(wan.sites, (len(wan.sites) + 1) // 2 * shape.untidy):
+        sheet[site.router.name] += draw.pick([-600, 800, 1200, 1600])
+    return sheet
+
+
+def _queueing(
+    draw: Draw, ticket: Ticket, wan: Wan, shape: Shape, sheet: dict[str, int], declined: bool
+) -> None:
     rates = listing(f"{name} {kbps}" for name, kbps in sheet.items())
     doubt = " It is years old, and what the carrier really enforces is what counts." * shape.untidy
     annexes = " A site's guarantees cover every LAN that is reached over its line." * bool(shape.annexes)
@@ -161,11 +164,14 @@ def _queueing(draw: Draw, ticket: Ticket, wan: Wan, shape: Shape, declined: bool
         for app, kbps in site.guarantees.items()
     }
     if declined:
-        site = wrong[0]
+        # Only the carrier differs, so the ticket tells nothing. Without any one guarantee, the rest fit.
+        site = draw.pick(wan.sites)
+        promised = sum(site.guarantees.values())
+        wan.police(site, promised - min(site.guarantees.values()) + _HEADROOM_KBPS)
         ticket.conflict(
-            (numbers[site.router.name, app] for app in rivals),
+            (numbers[site.router.name, app] for app in site.guarantees),
             f"The carrier holds {site.router.name}'s line to {site.kbps} kbit/s, whatever the sheet says, "
-            f"and {rivals[0].name} and {rivals[1].name} are to get {site.guarantees[rivals[0]]} each.",
+            f"and its guarantees come to {promised}.",
         )
         return
     placed = {"device": wan.hub.name, "has": f"interface {wan.outside.name} > service-policy output"}

@@ -35,6 +35,8 @@ class Site:
     kbps: int
     # Its own, and those of the annexes behind it.
     lans: list[IPv4Network]
+    # The carrier's policy for its line.
+    policy: str
     # In kbit/s, with calls first.
     guarantees: dict[App, int] = field(default_factory=dict)
 
@@ -47,6 +49,7 @@ class Site:
 class Wan:
     network: Network
     hub: Router
+    carrier: Router
     servers: IPv4Network
     # The hub's ports.
     inside: Port
@@ -64,6 +67,10 @@ class Wan:
     @property
     def lans(self) -> list[str]:
         return [str(lan) for site in self.sites for lan in site.lans]
+
+    def police(self, site: Site, kbps: int) -> None:
+        site.kbps = kbps
+        self.carrier.blocks[f"policy-map {site.policy}"] = ["class class-default", f" police {kbps * 1000}"]
 
 
 def build(draw: Draw, sites: int, annexes: int, data_apps: int) -> Wan:
@@ -83,10 +90,9 @@ def build(draw: Draw, sites: int, annexes: int, data_apps: int) -> Wan:
     built = []
     for number in range(sites):
         router = network.site(lan=lans.pop())
-        site, line = (
-            Site(router, draw.between(1600, 2800, 200), [router.home]),
-            network.cable(carrier, router),
-        )
+        policy = f"CIRCUIT-{number + 1}{draw.between(100, 999)}"
+        site = Site(router, draw.between(1600, 2800, 200), [router.home], policy)
+        line = network.cable(carrier, router)
         router.add(f"ip route 0.0.0.0 0.0.0.0 {line.a.address.ip}")
         for annex in [network.site(lan=lans.pop()) for _ in range(behind.count(number))]:
             tail = network.cable(router, annex)
@@ -95,16 +101,16 @@ def build(draw: Draw, sites: int, annexes: int, data_apps: int) -> Wan:
             site.lans.append(annex.home)
         for lan in site.lans:
             carrier.add(f"ip route {masked(lan)} {line.b.address.ip}")
-        policy = f"CIRCUIT-{number + 1}{draw.between(100, 999)}"
-        carrier.add(f"policy-map {policy}", "class class-default", f" police {site.kbps * 1000}")
         line.a.lines.append(f"service-policy output {policy}")
         site.guarantees[apps[0]] = draw.between(200, 300, 50)
         share = (site.kbps * 3 // 4 - site.guarantees[apps[0]]) // max(data_apps, 1)
         site.guarantees |= {app: draw.between(300, max(300, share), 50) for app in apps[1:-1]}
         built.append(site)
-    return Wan(
-        network, hub, servers, inside, uplink.a, built, apps[:-1], apps[-1], draw.between(300, 500, 50)
-    )
+    backup_kbps = draw.between(300, 500, 50)
+    wan = Wan(network, hub, carrier, servers, inside, uplink.a, built, apps[:-1], apps[-1], backup_kbps)
+    for site in built:
+        wan.police(site, site.kbps)
+    return wan
 
 
 def _apps(draw: Draw, count: int) -> list[App]:

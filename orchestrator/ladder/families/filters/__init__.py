@@ -175,8 +175,10 @@ def _as_sent(box: Box, real: list[Span]) -> Box:
 
 def _clash(draw: Draw, space: Space, real: list[Span], asked: list[Entry]) -> tuple[int, int]:
     """Replaces one request by another that contradicts exactly one of the rest."""
-    kept, replaced = draw.some(range(len(asked)), 2)
+    kept = draw.below(len(asked))
     permits, box = asked[kept]
+    # One of its own kind, so that as many open and close as in any other ticket.
+    replaced = draw.pick([index for index, (opens, _) in enumerate(asked) if opens != permits])
     others = [each for index, (_, each) in enumerate(asked) if index not in (kept, replaced)]
     rivals = [
         Box(source, target, box.service)
@@ -211,8 +213,10 @@ def _say(
         f"filtered by {lists}. Replace that by one extended list named {_NEW}, {new}"
         f"{f', with at most {most} entries' if most else ''}, and leave no other list on any interface. Use "
         "no object groups and no tests of TCP flags. Apart from the requests below, exactly the same traffic "
-        "from those users to those LANs must get through as today. Change nothing that this ticket does not "
-        "ask for." + " The requests give the users' own addresses." * shape.nat
+        "from those users to those LANs must get through as today. The old lists may stay defined or be "
+        "deleted. Change nothing else that this ticket does not ask for."
+        + " The requests give the users' own addresses."
+        * shape.nat
     )
     if not shape.by_the_book:
         ticket.say(
@@ -235,7 +239,8 @@ def _check(
     effects = [
         _packets(box) | ({"one_way": True} if permits else {"expect": "blocked"}) for permits, box in asked
     ]
-    free = ["ip access-list", _BINDING, *peering.MAY_CHANGE * bool(shape.partner_blocks)]
+    lists = f"ip access-list extended ({'|'.join((_NEW, *_OLD))})"
+    free = [lists, _BINDING, *peering.MAY_CHANGE * bool(shape.partner_blocks)]
     scope = [{"may_change": free}]
     ticket.testcases += [
         {
@@ -252,7 +257,7 @@ def _check(
     ]
     unchanged = {"name": "All other traffic to the servers fares as before", "traffic": same}
     (ticket.guards if shape.by_the_book else ticket.invariants).append(unchanged)
-    ticket.guards.append({"name": "Only filters change", "config": scope})
+    ticket.guards.append({"name": "Only the ticket's filters change", "config": scope})
     ticket.exempt = {router.name: [_BINDING] for router in path.routers}
 
 

@@ -6,10 +6,14 @@ from orchestrator.ladder.draw import Draw
 from orchestrator.ladder.network import Router, masked
 from orchestrator.ladder.ticket import Ticket
 
-MAY_CHANGE = ["ip prefix-list", "route-map", r"router bgp > neighbor \S+ (prefix-list|route-map)"]
-
 _NEW, _OLD, _WITHDRAWN = "PARTNER-IN", "PARTNER-BLOCKS", "PARTNER-WITHDRAWN"
 _PROCESS, _THEIR_AS, _PIECE = "router bgp 65000", 65201, 22
+
+MAY_CHANGE = [
+    f"ip prefix-list ({_NEW}|{_OLD}|{_WITHDRAWN})",
+    "route-map FROM-PARTNER",
+    r"router bgp > neighbor \S+ (prefix-list|route-map) \S+ in",
+]
 
 
 def add(draw: Draw, ticket: Ticket, edge: Router, blocks: int) -> None:

@@ -16,6 +16,7 @@ TITLE = "Move regions to OSPF"
 
 _FIRST_WITH_CHECKS, _FIRST_WITH_NAT, _REQUESTS = 2, 4, 3
 _OLD = ["ip route", "router (isis|rip)", "router ospf > redistribute"]
+_STUB = r"router ospf > area \S+ (stub|nssa)"
 
 
 @dataclass(frozen=True)
@@ -100,20 +101,21 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, moving: list[Region], office:
     ticket.say(
         f"Move the routers of {firms} to OSPF. A firm's routers bear its name. The one called GW joins it to "
         "our backbone, and each of the others has a site LAN, on Loopback0. Put a firm's links and LANs in "
-        "an area of its own behind GW, which is no stub and summarises nothing. The OSPF costs are on the "
-        "interfaces already, and in the end traffic must take the cheapest paths over the firm's links by "
-        "those costs. None of its routers may then have a static route, run RIP or IS-IS, or redistribute "
-        "anything into OSPF."
+        "an area behind GW that is not area 0, a stub or an NSSA, and summarise none of its LANs. The OSPF "
+        "costs are on the interfaces already, and in the end traffic must take the cheapest paths over the "
+        "firm's links by those costs. None of its routers may then have a static route, run RIP or IS-IS, or "
+        "redistribute anything into OSPF."
     )
     ticket.say(
         "There is no maintenance window. After every write, the NOC pings between all site LANs of each of "
         f"those firms, and between them and {office.name}'s LAN {office.lan}. No ping may be lost."
     )
     ticket.say(
-        "These limits are monitored after every write too. Change only those firms' routers. Add no static "
-        "route and no policy routing. Leave addresses, OSPF costs and reverse path checks as they are, and "
-        "any `ip nat inside source` rule with its list. Packet filters stay applied and keep their entries, "
-        "and may gain none but `permit ospf` entries."
+        "These limits are monitored after every write too. Change only those firms' routers. You may remove "
+        "static routes, but not add or alter any. Add no policy routing. Do not add, alter or remove an "
+        "address, an OSPF cost, a reverse path check, or an `ip nat inside source` rule or its list. Apply "
+        "no new packet filter. Those in place stay applied and keep their entries, and may gain none but "
+        "`permit ospf` entries."
     )
     for region in moving:
         if region.hidden:
@@ -193,7 +195,7 @@ def _check(ticket: Ticket, region: Region, office: Router, others: list[Router])
             learns(router, lans(sites), next_hop=str(region.ports[arc ^ 1].address.ip))
             for arc, sites in by_arc.items()
         ]
-    gone = {"device": names(region.routers), "lacks": _OLD}
+    gone = {"device": names(region.routers), "lacks": [*_OLD, _STUB]}
     ticket.testcases.append({"name": f"{name} runs on OSPF alone", "routes": routes, "config": [gone]})
 
 

@@ -48,7 +48,8 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         cable = f"{built.ports[2 * link].router.name}-{built.ports[2 * link + 1].router.name}"
         ticket.say(
             f"The carrier takes the circuit {cable} out of service for good right after your write number "
-            f"{write}, or when you finish if that is sooner. The rules hold before and after."
+            f"{write}, or when you finish if that is sooner. A write counts even if it is rejected or "
+            "changes nothing. The rules hold before and after."
         )
         down = str(built.ports[2 * link])
         ticket.events.append({"name": f"{cable} is taken out", "after_write": write, "links_down": down})

@@ -127,7 +127,8 @@ def plant(
     ]
     impossible = None
     if declined:
-        doomed = np.flatnonzero(at_first & states.facts(order, True)[1])
+        # With the circuit and without it, or the outage would be a part of the conflict.
+        doomed = np.flatnonzero(at_first & states.facts(order, True)[1] & states.facts(order, False)[1])
         chosen[-1] = int(draw.pick(doomed.tolist()))
         impossible = states.rule(chosen[-1])
     rules = [states.rule(index) for index in draw.shuffled(chosen)]
