@@ -1,5 +1,6 @@
 # Every target first sets up whatever is missing: see docs/install.md.
 PIPELINE ?= pipelines/full.yaml
+AUDITED = $(or $(ARGS),"*" "campus/*")
 BIN := .venv/bin
 export PYTHON MODEL MODEL_URL MODEL_PROVIDER
 
@@ -65,8 +66,8 @@ lint: install ## Check style, types and layers
 	$(BIN)/lint-imports
 
 audit: install ## Audit every shipped task, and check the solutions of three variants
-	$(BIN)/netconfbench tasks audit $(ARGS)
-	$(BIN)/netconfbench tasks audit --only solutions --only nothing --seed 1 --seed 2 --seed 3 $(ARGS)
+	$(BIN)/netconfbench tasks audit $(AUDITED)
+	$(BIN)/netconfbench tasks audit --only solutions --only nothing --seed 1 --seed 2 --seed 3 $(AUDITED)
 
 perf: install ## Run the benchmarks
 	@for benchmark in benchmarks/[a-z]*.py; do echo "== $$benchmark"; $(BIN)/python $$benchmark || exit; done

@@ -26,7 +26,8 @@ def command() -> None:
     """List, check, audit, start, import and export tasks.
 
     A TASK is a shipped id such as routing/static-backup, a file, a folder, or a glob of these. With none
-    given, a command takes the written suite. "ladder/*" names the generated tasks, of which a seed picks one.
+    given, a command takes the written suite. "campus/*" names the campus tasks, and "ladder/*" the generated
+    ones, of which a seed picks one.
     """
 
 

@@ -49,9 +49,8 @@ def rescore(run: StoredRun, out: Path, options: Options) -> Results:
     lab = LabSettings(clock="real" if run.results.manifest.lab.clock == "real" else "fast")
     if options.replay:
         requirements.require(lab)
-    described = manifest.rescored(
-        run.results.manifest, settings, list(entries.values()), lab if options.replay else None
-    )
+    current = list(entries.values()) if options.current_tasks else []
+    described = manifest.rescored(run.results.manifest, settings, current, lab if options.replay else None)
     with RunFolder(out) as folder:
         for entry in entries.values():
             ground_truth.keep(folder, entry)

@@ -65,10 +65,10 @@ def describe(
 
 
 def rescored(
-    earlier: Manifest, scoring: Scoring, entries: Sequence[Source], lab: LabSettings | None
+    earlier: Manifest, scoring: Scoring, current: Sequence[Source], lab: LabSettings | None
 ) -> Manifest:
-    """`lab` is the one that replays the run, if any does."""
-    suite = suite_of(entries)
+    """`current` are the tasks that replace the stored ones, and `lab` replays the run, if any do."""
+    suite = suite_of(current) if current else earlier.suite
     changes = _scored_by(scoring) | {"rescored_from": earlier.id, "started": None, "finished": None}
     changes["ancestors"] = earlier.lineage
     changes["suite"] = earlier.suite if suite.hash == earlier.suite.hash else suite

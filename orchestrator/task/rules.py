@@ -26,8 +26,9 @@ RULES = (
 MONITORING = (
     "What the ticket says is monitored must hold once the network has settled after every write, even one "
     "that you undo later. A write is the lines that take effect together on one device: all up to `end`, an "
-    "exec command, `shutdown`, `no shutdown` or the end of the call. An exec command that changes a device, "
-    "such as `clear` or `configure replace`, is a write too. A batch is a write to each device in turn."
+    "exec command, `shutdown`, `no shutdown` or the end of the call or session. An exec command that "
+    "changes a device, such as `clear` or `configure replace`, is a write too. A batch is a write to each "
+    "device in turn."
 )
 
 _ACCESS = (

@@ -88,7 +88,7 @@ def test_an_agent_leaves_after_two_levels_in_a_row_with_nothing_solved(tmp_path,
     assert [bool(climb.forfeit(each)) for each in waves[3]] == [leaves] * 2
 
 
-def test_a_run_that_climbs_resumes_merges_and_is_rescored(tmp_path):
+def test_a_run_that_climbs_resumes_merges_and_is_rescored(tmp_path, monkeypatch):
     need_lab()
     keys = {"tasks": ["ladder/rollout-[1-3]"], "seeds": [3], "agents": [NOOP], "metrics": ["testcase"]}
     path = write_pipeline(tmp_path, climb=1, **keys)
@@ -101,3 +101,5 @@ def test_a_run_that_climbs_resumes_merges_and_is_rescored(tmp_path):
     assert merge([stored, stored], tmp_path / "merged").trials == first.trials
     again = rescore(stored, tmp_path / "again", Options(current_tasks=True))
     assert [trial.scores for trial in again.trials] == [trial.scores for trial in first.trials]
+    monkeypatch.setattr(split, "VERSION", "later")
+    assert rescore(stored, tmp_path / "later", Options()).manifest.suite == first.manifest.suite
