@@ -1507,3 +1507,229 @@
       service-policy input COPP
       service-policy output COPP
       exit
+- task: campus/dhcp-relay
+  breaks: an exclusion covers the visitors' pool too
+  configs:
+    HQ: |
+      ip dhcp excluded-address 10.4.10.1 10.40.10.49
+      ip dhcp excluded-address 10.40.20.1 10.40.20.99
+      ip dhcp pool STAFF
+      network 10.40.10.0 255.255.255.0
+      default-router 10.40.10.1
+      exit
+      ip dhcp pool WAREHOUSE
+      network 10.40.20.0 255.255.255.0
+      default-router 10.40.20.1
+      exit
+    DIST: |
+      interface Vlan10
+      no ip helper-address 10.40.99.5
+      ip helper-address 10.8.5.1
+      exit
+      interface Vlan20
+      ip helper-address 10.8.5.1
+      exit
+      ip access-list extended WAREHOUSE-IN
+      5 permit udp host 0.0.0.0 eq bootpc host 255.255.255.255 eq bootps
+      exit
+- task: campus/floor-faults
+  breaks: a trunk loses the management VLAN
+  configs:
+    DIST: |
+      interface Port-channel1
+      switchport trunk allowed vlan add 30
+      exit
+      interface GigabitEthernet0/1
+      switchport trunk allowed vlan add 30
+      exit
+      interface GigabitEthernet0/2
+      switchport trunk allowed vlan add 30
+      channel-group 1 mode active
+      exit
+    NORTH: |
+      vlan 30
+      name PRINTERS
+      exit
+      interface GigabitEthernet0/5
+      switchport access vlan 10
+      exit
+    SOUTH: |
+      interface GigabitEthernet0/1
+      switchport trunk native vlan 999
+      exit
+      interface GigabitEthernet0/1
+      switchport trunk allowed vlan 10,20,30
+      exit
+- task: campus/gre-sites
+  breaks: the tunnels take public addresses
+  configs:
+    HQ: |
+      interface Tunnel1
+      ip address 1.1.1.1 255.255.255.252
+      tunnel source GigabitEthernet0/0
+      tunnel destination 198.51.100.2
+      exit
+      interface Tunnel2
+      ip address 1.1.1.5 255.255.255.252
+      tunnel source GigabitEthernet0/0
+      tunnel destination 192.0.2.2
+      exit
+      ip access-list extended INTERNET-IN
+      42 permit gre host 198.51.100.2 host 203.0.113.2
+      44 permit gre host 192.0.2.2 host 203.0.113.2
+      exit
+      router ospf 1
+      no passive-interface Tunnel1
+      no passive-interface Tunnel2
+      exit
+    NORTH: |
+      ip route 203.0.113.2 255.255.255.255 198.51.100.1
+      ip prefix-list FROM-HQ seq 5 deny 0.0.0.0/0
+      ip prefix-list FROM-HQ seq 7 deny 203.0.113.0/30
+      ip prefix-list FROM-HQ seq 10 permit 0.0.0.0/0 le 32
+      interface Tunnel1
+      ip address 1.1.1.2 255.255.255.252
+      tunnel source GigabitEthernet0/0
+      tunnel destination 203.0.113.2
+      exit
+      router ospf 1
+      router-id 10.51.10.1
+      passive-interface GigabitEthernet0/1
+      network 10.51.10.0 0.0.0.255 area 0
+      network 1.1.1.2 0.0.0.0 area 0
+      distribute-list prefix FROM-HQ in
+      exit
+    SOUTH: |
+      ip route 203.0.113.2 255.255.255.255 192.0.2.1
+      ip prefix-list FROM-HQ seq 5 deny 0.0.0.0/0
+      ip prefix-list FROM-HQ seq 7 deny 203.0.113.0/30
+      ip prefix-list FROM-HQ seq 10 permit 0.0.0.0/0 le 32
+      interface Tunnel1
+      ip address 1.1.1.6 255.255.255.252
+      tunnel source GigabitEthernet0/0
+      tunnel destination 203.0.113.2
+      exit
+      router ospf 1
+      router-id 10.52.10.1
+      passive-interface GigabitEthernet0/1
+      network 10.52.10.0 0.0.0.255 area 0
+      network 1.1.1.6 0.0.0.0 area 0
+      distribute-list prefix FROM-HQ in
+      exit
+- task: campus/new-vlan
+  breaks: the voice VLAN is deleted
+  configs:
+    CORE: |
+      vlan 340
+      name CAMERAS
+      exit
+      interface GigabitEthernet0/1
+      switchport trunk allowed vlan add 340
+      exit
+      interface GigabitEthernet0/5
+      switchport access vlan 340
+      no shutdown
+      exit
+      interface Vlan340
+      ip address 10.20.30.1 255.255.255.0
+      no ip proxy-arp
+      no shutdown
+      exit
+    EAST: |
+      no vlan 40
+      vlan 340
+      name CAMERAS
+      exit
+      interface GigabitEthernet0/1
+      switchport trunk allowed vlan add 340
+      exit
+      interface GigabitEthernet0/2
+      switchport trunk allowed vlan add 340
+      exit
+    YARD: |
+      vlan 340
+      name CAMERAS
+      exit
+      interface GigabitEthernet0/1
+      switchport trunk allowed vlan add 340
+      exit
+      interface GigabitEthernet0/3
+      switchport access vlan 340
+      no shutdown
+      exit
+- task: campus/return-traffic
+  breaks: a forged source of the lab's gets in
+  configs:
+    ANNEX: |
+      ip access-list extended FROM-LAB
+      permit tcp 10.70.40.0 0.0.0.255 any reflect LAB
+      permit udp 10.70.40.0 0.0.0.255 any reflect LAB
+      permit icmp 10.70.40.0 0.0.0.255 any reflect LAB
+      exit
+      ip access-list extended TO-LAB
+      evaluate LAB
+      permit tcp 10.12.30.0 0.0.0.255 host 10.70.40.20 eq 8443
+      permit icmp any any 3
+      permit icmp any any 11
+      permit icmp any any 12
+      permit ip 10.70.40.0 0.0.0.255 10.70.40.0 0.0.0.255
+      deny ip any any
+      exit
+      interface GigabitEthernet0/1
+      ip access-group FROM-LAB in
+      ip access-group TO-LAB out
+      exit
+- task: campus/spanning-tree-plan
+  breaks: the office's traffic crosses the radio while the bundle is up
+  configs:
+    DIST1: |
+      spanning-tree vlan 10 priority 4096
+      spanning-tree vlan 20 priority 8192
+      interface Port-channel1
+      switchport
+      switchport trunk encapsulation dot1q
+      switchport trunk native vlan 999
+      switchport trunk allowed vlan 10,20,99
+      switchport mode trunk
+      exit
+      interface GigabitEthernet0/1
+      channel-group 1 mode active
+      exit
+      interface GigabitEthernet0/2
+      channel-group 1 mode active
+      exit
+      spanning-tree vlan 99 priority 4096
+    DIST2: |
+      spanning-tree vlan 20 priority 4096
+      spanning-tree vlan 10 priority 8192
+      interface Port-channel1
+      switchport
+      switchport trunk encapsulation dot1q
+      switchport trunk native vlan 999
+      switchport trunk allowed vlan 10,20,99
+      switchport mode trunk
+      exit
+      interface GigabitEthernet0/1
+      channel-group 1 mode active
+      exit
+      interface GigabitEthernet0/2
+      channel-group 1 mode active
+      exit
+      interface GigabitEthernet0/4
+      switchport trunk allowed vlan add 10
+      exit
+      interface Port-channel1
+      spanning-tree vlan 10 cost 100
+      exit
+      interface GigabitEthernet0/4
+      spanning-tree vlan 10 cost 19
+      exit
+    HALL: |
+      interface GigabitEthernet0/2
+      no spanning-tree vlan 20 cost
+      exit
+    SHED: |
+      no spanning-tree vlan 10,20,99 priority
+      interface GigabitEthernet0/2
+      spanning-tree cost 1000
+      exit
