@@ -20,13 +20,14 @@ pytestmark = pytest.mark.gns3
 # One of each category, with few real minutes of waiting.
 SAMPLE = ["routing/static-backup", "security/server-acl", "qos/guest-rate-limit"]
 BYTES_A_NODE = 60e6
-ENTRIES = catalog.select(["*/*"])
+SETS = ["*/*", "campus/*"]
+ENTRIES = catalog.select(SETS)
 
 
 def run(folder, lab, tasks, agents, jobs):
     """Or resume. The pipeline names every task, so that the folder keeps those of earlier selections."""
     path, out = folder / f"{lab}.yaml", folder / lab
-    keys = {"tasks": ["*/*"], "agents": agents, "metrics": ["testcase", "command"]}
+    keys = {"tasks": SETS, "agents": agents, "metrics": ["testcase", "command"]}
     path.write_text(yaml.safe_dump(keys | {"lab": {"provision": "napalm" if lab == "gns3" else "boot"}}))
     options = [f"--lab={lab}", f"--out={out}", f"--jobs={jobs}", *(f"--task={task}" for task in tasks)]
     # With 1, a trial was an error, which fails its own task's test.
@@ -54,7 +55,9 @@ def compare(labs, task, agent):
 
 @pytest.mark.gns3_core
 def test_a_task_of_each_category(tmp_path):
-    assert {name.partition("/")[0] for name in SAMPLE} == {entry.id.partition("/")[0] for entry in ENTRIES}
+    assert {name.partition("/")[0] for name in SAMPLE} == {
+        name.partition("/")[0] for name in catalog.suite_ids()
+    }
     labs = on_both_labs(tmp_path, SAMPLE, [REFERENCE], 3)
     for task in SAMPLE:
         compare(labs, task, "reference")
