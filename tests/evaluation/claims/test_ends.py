@@ -84,7 +84,6 @@ def verdict(lab, **claim):
         ({"source": SERVERS, "to": "GUEST"}, {("SERVER", "GUEST")}),
         ({"source": "10.0.3.0/24", "to": LAN}, {("SW", "GUEST")}),
     ],
-    ids=str,
 )
 def test_who_sends_and_who_receives(claim, pairs):
     assert ends(**claim) == pairs
