@@ -123,6 +123,9 @@ class Process:
             # A map that follows the routes is swapped in place, or each change would withdraw them all.
             slot = head if dialect.version == 4 and source.startswith(("bgp", "ospf")) else ""
             yield self.line(f"{head} route-map {name}", f"no {head}", slot=slot, basis=basis)
+            if dialect.version == 4:
+                # A route that comes while the line is undone gets no map. This has ospfd look at each again.
+                yield self.line(f"{head} route-map {name}", "", basis=f"{basis} again")
 
     def _handovers(self, sources: set[str]) -> str:
         """Changes as a prefix passes between another process and a third source. Ospfd would keep both."""
