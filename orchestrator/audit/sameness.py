@@ -102,7 +102,6 @@ class Sameness:
             {each for check in checks for each in check.all_outages(task.topology) if each}
         )
         self._during: dict[Outage, list[Routes]] = {}
-        self._raced: set[Outage] = set()
         self._lock = threading.Lock()
         asked = {"testcases": tuple(self._testcases(task)), "guards": (), "ground_truth_configs": ()}
         self._task = task.model_copy(update={"format": 1, "startup_configs": dict(solved), **asked})
@@ -123,8 +122,7 @@ class Sameness:
         """Whether the solution itself settles in several ways. `routes_alike` then takes any of them."""
         known = self._solved_during(outage)
         with self._lock:
-            if outage not in self._raced:
-                self._raced.add(outage)
+            if len(known) == 1:
                 with provisioned_lab(self._task, LabSettings()) as lab:
                     known += [_routes_during(lab, self._task, outage) for _ in range(_RACES)]
             return any(each != known[0] for each in known)
