@@ -162,6 +162,19 @@ def test_a_border_router_that_is_cut_off_from_its_nssa_forgets_the_routes_from_t
         assert not differences(lab, NETWORK)
 
 
+def test_a_network_settles_while_ospf_refreshes_what_it_sent_half_an_hour_ago():
+    process = "router ospf 1\n network 10.0.0.0 0.0.0.3 area 0\n redistribute static subnets\n"
+    port = "interface Gi0/0\n ip address 10.0.0.{} 255.255.255.252\n no shutdown\n"
+    rip = "router rip\n version 2\n network 10.0.0.0\n redistribute static"
+    with boot(["R1 Gi0/0 <-> R2 Gi0/0"], {f"R{n}": port.format(n) + process + rip for n in (1, 2)}) as lab:
+        assert lab.settle()
+        for number in range(90):
+            enter(lab, ["R1"], [f"ip route 192.168.{number}.0 255.255.255.0 Null0"])
+            lab.wait(20)
+        assert lab.settle()
+        assert "192.168.89.0" in show(lab, "R2", "show ip route")
+
+
 def test_isis_forgets_a_route_that_went_while_it_was_not_redistributed():
     with boot(LINKS, histories.configs(["isis"])) as lab:
         on, off = (["router isis", f"{no}redistribute static ip"] for no in ("", "no "))

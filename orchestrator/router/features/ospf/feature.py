@@ -1,5 +1,6 @@
 """OSPF's effect on the router."""
 
+import re
 from collections.abc import Iterator
 
 from orchestrator.ios.features.ospf.process import SHUTDOWN
@@ -11,6 +12,8 @@ from orchestrator.router.features.ospf.shared import Process
 from orchestrator.router.features.ospf.table import with_types
 from orchestrator.router.plan import Want
 from orchestrator.router.rib import Route
+
+_COUNT = re.compile(r"lsa\w*(Number|Counter)|spfExecutedCounter")
 
 
 class Ospf(Feature):
@@ -38,9 +41,10 @@ class Ospf(Feature):
 def _fingerprint(ospfd: Ospfd) -> object:
     state = ospfd.show()
     scopes = [state, *state.get("areas", {}).values()]
-    sums = [value for scope in scopes for key, value in scope.items() if key.endswith("Checksum")]
+    # Not the checksums: each refresh changes them, and an old network has one every minute.
+    counts = [value for scope in scopes for key, value in scope.items() if _COUNT.fullmatch(key)]
     neighbours = ospfd.show("neighbor").get("neighbors", {})
-    return sums, {name: [each.get("nbrState") for each in some] for name, some in neighbours.items()}
+    return counts, {name: [each.get("nbrState") for each in some] for name, some in neighbours.items()}
 
 
 FEATURE = Ospf
