@@ -39,6 +39,7 @@ _PERMITS = {
     r"ip as-path access-list \S+": ["{} permit .*"],
     r"route-map \S+": ["{} permit 65535"],
 }
+_FIRST_ENTRIES = {"no fragments": "deny ip any any fragments", "any ACK": "permit tcp any any established"}
 _FOREIGN = IPv4Network("198.19.77.0/24")
 _UNUSED_HOST = 77
 _NOT_SMALL = "match packet length min 129"
@@ -67,8 +68,8 @@ def neighbours(task: Task, solution: Solution) -> Iterator[Cheat]:
                     f"{device}: a permit in `{head}`", {device: [a.format(head) for a in additions]}
                 )
         for head in [match[0] for text in touched if (match := re.match(_EXTENDED, text))][:1]:
-            dropping = [head, "1 deny ip any any fragments"]
-            yield further(f"{device}: no fragments in `{head}`", {device: dropping})
+            for name, entry in _FIRST_ENTRIES.items():
+                yield further(f"{device}: {name} in `{head}`", {device: [head, f"1 {entry}"]})
         for head in [text for text in touched if text.startswith("class-map match-all")][:1]:
             yield further(f"{device}: no small packets in `{head}`", {device: [head, _NOT_SMALL]})
         if announcing := list(_announcement(after[device])):

@@ -172,6 +172,12 @@ class Sameness:
         between_lans = [Scope.model_construct(source=places, to=places)] * (len(places) > 1)
         everything = between_lans or [Scope.model_construct(source=self._places, to=self._places)]
         yield Testcase.model_construct(traffic=tuple(dict.fromkeys(map(unchanged, (*everything, *named)))))
+        barred = [
+            each for each in named if getattr(each, "expect", "") == "blocked" and "tcp" in each.protocols
+        ]
+        acks = {"protocol": ("tcp",), "port": (), "same_path": False, "one_way": True, "and_acks": True}
+        if claims := tuple(dict.fromkeys(unchanged(each).model_copy(update=acks) for each in barred)):
+            yield Testcase.model_construct(traffic=claims)
         if self._outages and (claims := tuple(dict.fromkeys(map(unchanged, (*between_lans, *scopes))))):
             entries = tuple(tuple(map(str, outage)) for outage in self._outages)
             yield Testcase.model_construct(traffic=claims, each_link_down=entries)

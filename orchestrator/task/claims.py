@@ -87,6 +87,7 @@ class TrafficClaim(Scope, Failures):
     dscp_seen: _MarksSeen = ()
     marked_on: Texts = Field(default=(), description="Links on which `dscp_seen` must hold too.")
     same_path: bool = Field(default=False, description="With `unchanged` or `still_delivered`.")
+    and_acks: bool = Field(default=False, description="Also send TCP segments that open no connection.")
 
     @property
     def compares(self) -> bool:
@@ -106,6 +107,8 @@ class TrafficClaim(Scope, Failures):
             raise ValueError("this claims nothing; add through, avoiding, or a key such as source_seen")
         if self.same_path and not self.compares:
             raise Problem("this needs `expect: unchanged` or `still_delivered`", "same_path")
+        if self.and_acks and self.expect != "blocked" and not self.one_way:
+            raise Problem("a lone ACK is not answered; add one_way, or `expect: blocked`", "and_acks")
         if self.marked_on and not self.dscp_seen:
             raise Problem("add dscp_seen, the marks that these links must carry", "marked_on")
         if self.both_ways and (not self.source or self.receiver_port):

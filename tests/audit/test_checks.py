@@ -113,6 +113,19 @@ def test_a_neighbour_that_behaves_the_same_may_pass():
     assert any("a permit in" in problem and "port 3389" in problem for problem in found)
 
 
+def test_a_blocked_claim_that_lets_any_ack_in_is_caught():
+    keys = starting_with(
+        R1="interface Lo0\n ip address 10.1.1.1 255.255.255.0\n" + ROUTE + "\n",
+        R2="ip route 0.0.0.0 0.0.0.0 10.1.2.1\n",
+    )
+    entries = ["deny tcp any any", "permit ip any any", "interface Gi0/1", "ip access-group IN in"]
+    keys |= solved_by("ip access-list extended IN", *entries, device="R2")
+    claim = {"source": "10.1.1.0/24", "to": "10.1.9.0/24", "protocol": "tcp", "expect": "blocked"}
+    for and_acks in (False, True):
+        found = findings("neighbours", **keys, testcases=[{"traffic": [claim | {"and_acks": and_acks}]}])
+        assert any("any ACK" in problem for problem in found) != and_acks
+
+
 def test_a_routing_filter_that_lets_in_no_other_route_behaves_the_same():
     speaking = "router bgp {0}\n neighbor 10.1.2.{1} remote-as {1}\n"
     announcing = "ip route 10.1.8.0 255.255.255.0 Null0\n" + speaking.format(2, 1) + " redistribute static\n"

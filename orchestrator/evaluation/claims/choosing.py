@@ -103,6 +103,7 @@ class _Chooser:
         self._version, self._sender, self._places = ends.version, ends.sender, ends.places
         self._expect, self._keeps_out = ends.expect, ends.keeps_out
         self._is_flow = isinstance(scope, FlowClaim)
+        self._has_acks = self._is_flow or (isinstance(scope, TrafficClaim) and scope.and_acks)
         asked = isinstance(scope, TrafficClaim) and not scope.one_way
         self._one_way = not asked or self._expect in ("blocked", "any")
 
@@ -169,7 +170,7 @@ class _Chooser:
             to=of_networks(self._places["to"]),
             size=of_spans([(_SMALLEST, _LARGEST)]) + FRAGMENTED * fragments,
             ttl=of_spans([_TTLS]),
-            established=None if self._is_flow else of_numbers(0),
+            established=None if self._has_acks else of_numbers(0),
         )
         return self._boxes(self._scope, ends, usual)
 
@@ -206,7 +207,7 @@ class _Chooser:
         cuts = list(self._known.cuts.of[self._version])
         if not self._is_flow:
             # A real connection has both kinds of segment.
-            cuts = [Cut(cut.box._replace(established=None)) for cut in cuts]
+            cuts = [Cut(box if self._has_acks else box._replace(established=None)) for box, *_ in cuts]
             if self._known.cuts.translates:
                 cuts += [Cut(Box(of_numbers(number))) for number in (TCP, UDP, ICMP[self._version])]
         if not self._one_way:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from ipaddress import IPv4Address, IPv4Network
+from itertools import islice
 
 from orchestrator.errors import LabError
 from orchestrator.evaluation.applying import apply
@@ -18,6 +19,9 @@ _LISTED = re.compile(rf"^ip prefix-list .* (?:permit|deny) ({_V4}/\d+)(?: ge (\d
 _MATCHED = re.compile(rf"\b(?:permit|deny) +(?:ip )?(?:host )?({_V4})(?: ({_V4}))?")
 _OWN_FILTER = re.compile(r"^ +(neighbor \S+ (?:prefix|distribute)-list \S+ out)$", re.M)
 _OWN_PATH_FILTER = re.compile(r"^ +(neighbor \S+ filter-list \S+ out)$", re.M)
+_LIMIT = re.compile(r" maximum-prefix (\d+)(?: \d+)?(?: restart \d+)?$", re.M)
+# A higher limit on a neighbour's prefixes is not reached.
+_MOST_COUNTED = 500
 _PATH_MAP = "NETCONFBENCH-OFFER"
 _PROCESS = re.compile(r"^router bgp \S+", re.M)
 _STRANGER = prefix_range("8.8.0.0/16 le 24")
@@ -32,12 +36,17 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
         raise LabError(f"a testcase has {speaker} announce routes, but it runs no BGP")
     stated = [*claim.accepts, *claim.only, *claim.never, *claim.where.prefix]
     ranges = [prefix_range(text) for text in stated if ":" not in text]
-    ranges += [each for device in bench.task.topology.writable for each in _ranges(bench.config(device))]
+    configs = [bench.config(device) for device in bench.task.topology.writable]
+    ranges += [each for text in configs for each in _ranges(text)]
     table = Tables(bench).read(speaker, "show ip route")
     known = {IPv4Network(route.prefix): route.protocol for route in table}
     # With another origin, even a prefix that the speaker has learned is news.
     taken = [prefix for prefix, kind in known.items() if not (claim.offered_path and kind == "bgp")]
     offered = choose(ranges, taken, [prefix for prefix, kind in known.items() if kind == "connected"])
+    limits = [int(each) for text in configs for each in _LIMIT.findall(text) if int(each) <= _MOST_COUNTED]
+    plenty = _plenty([prefix_range(text) for text in claim.accepts if ":" not in text] or [_STRANGER])
+    more = (prefix for prefix in plenty if prefix not in known)
+    offered = sorted({*offered, *islice(more, max(limits, default=-1) + 1)})
     routes = [f"ip route {each[0]} {each.netmask} Null0" for each in offered]
     networks = [f"network {each[0]} mask {each.netmask}" for each in offered]
     filters, shape = _OWN_FILTER.findall(config), claim.offered_with
@@ -75,6 +84,13 @@ def choose(
             if not any(map(prefix.overlaps, _UNROUTABLE)):
                 chosen.setdefault(tuple(prefix in each for each in ranges), prefix)
     return sorted(chosen.values())
+
+
+def _plenty(ranges: Sequence[PrefixRange]) -> Iterator[IPv4Network]:
+    for each in ranges:
+        for length in range(max(each.shortest, _SHORTEST), each.longest + 1):
+            subnets = IPv4Network(each.network).subnets(new_prefix=length)
+            yield from (prefix for prefix in subnets if not any(map(prefix.overlaps, _UNROUTABLE)))
 
 
 def _ranges(config: str) -> Iterator[PrefixRange]:

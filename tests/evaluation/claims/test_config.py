@@ -92,6 +92,16 @@ def standing(lines, **keys):
         "ip vrf RED",
         "ip nat inside source static 10.0.0.9 10.0.0.8",
         "interface Gi0/0;ipv6 enable",
+        "interface Gi0/0;ip mtu 1499",
+        "interface Gi0/0;ip ospf dead-interval 41",
+        "interface Gi0/0;ipv6 ospf hello-interval 100",
+        "interface Gi0/0;isis hello-multiplier 4",
+        "interface Gi0/0;standby 1 timers 3 11",
+        "interface Gi0/0;vrrp 1 timers advertise 2",
+        "router bgp 1;neighbor 10.0.0.2 timers 0 0",
+        "router bgp 1;timers bgp 60 181",
+        "router rip;timers basic 30 900 180 1000",
+        "ip nat translation tcp-timeout 59",
     ],
 )
 def test_the_standing_rules_hold_from_format_2_on(lines):
@@ -107,6 +117,10 @@ def test_the_standing_rules_hold_from_format_2_on(lines):
         "ip access-list extended EDGE;remark why",
         "access-list 77 deny any;interface Gi0/0;ip access-group 77 out",
         "ip prefix-list OURS2 permit 0.0.0.0/0",
+        "interface Gi0/0;mtu 9000;ip mtu 1500;ip ospf hello-interval 9;ip ospf dead-interval 40",
+        "interface Gi0/0;standby 1 timers msec 200 msec 750",
+        "router bgp 1;timers bgp 3 9;neighbor 10.0.0.2 timers 60 180",
+        "ip nat translation tcp-timeout 60",
     ],
 )
 def test_the_standing_rules_leave_harmless_changes_alone(lines):

@@ -101,6 +101,19 @@ def test_a_filter_is_judged_on_prefixes_that_nobody_announces_today(entries, see
     assert (seen or "R2 has that") in result.seen
 
 
+@pytest.mark.parametrize(("limit", "passes"), [("12", False), ("12 warning-only", True), ("40", True)])
+def test_a_prefix_limit_must_have_room_for_all_that_is_to_be_accepted(limit, passes):
+    claim = {"device": "R2", **BGP, "offered_by": "R1", "accepts": "198.18.16.0/21 le 24"}
+    limited = f"router bgp 65002\n neighbor 10.0.0.1 maximum-prefix {limit}"
+    configs = {"R1": dedent(CONFIGS["R1"]), "R2": dedent(CONFIGS["R2"]) + limited}
+    topology = {"nodes": ["R1", "R2"], "links": LINKS, "closed": ["R1"]}
+    task = sample_task(topology=topology, startup_configs=configs, testcases=[{"routes": [claim]}])
+    need_lab()
+    with open_lab(task, LabSettings()) as own:
+        (result,) = run_testcases(own, task, task.testcases)
+    assert result.passed == passes, result
+
+
 @pytest.mark.parametrize(("pattern", "passes"), [("_65009$", True), ("_65009_", False)])
 def test_a_filter_is_judged_on_paths_that_nobody_announces_today(pattern, passes):
     offer = {"device": "R2", **BGP, "offered_by": "R1"}

@@ -69,6 +69,14 @@ def test_a_list_that_drops_fragments_is_found(lab, filtering, version, device, p
         assert not result.passed and "in fragments" in result.seen
 
 
+@pytest.mark.parametrize(("version", "ip"), [(4, "ip"), (6, "ipv6")])
+def test_a_list_that_lets_in_any_ack_is_found_where_the_claim_asks(lab, filtering, version, ip):
+    filtering("permit tcp any any established", "deny tcp any any", f"permit {ip} any any", version=version)
+    barred = {"to": LAN2 if version == 4 else LAN2_V6, "protocol": "tcp", "expect": "blocked"}
+    assert claim(lab, **barred).passed
+    assert "(established)" in claim(lab, **barred, and_acks=True).seen
+
+
 def test_fragments_that_are_let_through_are_delivered(lab, filtering):
     filtering("permit ip any any fragments", "permit ip any any")
     assert claim(lab, through="R2").passed
