@@ -238,10 +238,9 @@ class Frr:
     def _start(self, name: str) -> None:
         self._daemons[name] = start(name, self._system)
         # A daemon that misses zebra at its start tries again only seconds later, so this waits for it.
-        if name == ZEBRA and "FRRouting 8." in self._daemons[name].send("show version")[1]:
-            # The kernel takes a dead link out of its groups of equal paths. Zebra 8 would keep such a group
-            # for three minutes, and use it again as if it were whole.
-            for command in ("configure terminal", "zebra nexthop-group keep 1", "end"):
+        if name == ZEBRA:
+            # The kernel deletes a dead link's next hop objects, and zebra may use them again long after.
+            for command in ("configure terminal", "no zebra nexthop kernel enable", "end"):
                 self._daemons[name].send(command)
 
     def _fill(self, name: str) -> None:

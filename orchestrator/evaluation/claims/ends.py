@@ -86,7 +86,8 @@ class Ends:
         origins = origins[:1]
         if not (sender := origins[0].node if origins else self.sender):
             return None
-        if not origins and any(source in lan for lan in self.homes["source"].lans_of(sender)):
+        is_beside = any(source in lan for lan in self.homes["source"].lans_of(sender))
+        if not origins and is_beside and source not in self.alone("source"):
             return None
         named = self._scope.receiver
         homes = self.holders(packet.to) or self._homes_of("to", packet.to)

@@ -1,6 +1,6 @@
 """Whether the kernel still forwards by the routes that zebra gave it.
 
-The kernel drops the routes over a link as its carrier goes, and tells nobody. If the link is back before
+The kernel drops the routes over a port as it is shut, and tells nobody. If the port is back before
 zebra has looked at those routes, zebra finds nothing changed, and never gives them again.
 """
 

@@ -1,5 +1,7 @@
 """A link that is back before zebra has looked at its loss."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.lab.embedded import inside
@@ -26,7 +28,7 @@ def test_routes_that_the_kernel_dropped_in_a_flap_come_back():
         for each in zebras:
             each.suspend()
         inside.host(lab, "R2").check_output("ip link set eth0 down && sleep 0.1 && ip link set eth0 up")
-        assert "default" not in inside.host(lab, "R1").check_output("ip route")
+        assert "default" not in inside.host(lab, "R2").check_output("ip route")
         for each in zebras:
             each.resume()
         # The lab knows nothing of this flap, and would not look again.
@@ -34,6 +36,19 @@ def test_routes_that_the_kernel_dropped_in_a_flap_come_back():
         assert lab.settle()
         assert pings(lab, "R1", "192.0.2.2") and pings(lab, "R2", "192.0.2.1")
         assert not lab.restarts()
+
+
+def test_a_floating_route_takes_over_on_a_link_that_has_flapped():
+    spare = "interface Gi0/1\n ip address 10.0.1.{} 255.255.255.0\nip route 0.0.0.0 0.0.0.0 10.0.1.{} 200"
+    configs = {f"R{n}": dedent(router(n, 3 - n)) + spare.format(n, 3 - n) for n in (1, 2)}
+    with boot([*LINKS, "R1 Gi0/1 <-> R2 Gi0/1"], configs) as lab:
+        for up in (False, True, False):
+            lab.set_link(link(LINKS[0]), up)
+            assert lab.settle()
+            # Zebra could come back to one that the flap has deleted.
+            assert not inside.host(lab, "R1").check_output("ip nexthop")
+            assert pings(lab, "R1", "192.0.2.2")
+            configure(lab, "R1", "interface Gi0/1\nshutdown\nno shutdown")
 
 
 @pytest.mark.parametrize("network", ["isis", "ospf rip bgp"])
