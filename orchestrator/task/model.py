@@ -159,7 +159,8 @@ class Task(Strict):
     def all_guards(self) -> tuple[Testcase, ...]:
         """Its own, those of the standing rules, and that of a ticket to decline."""
         routers = {node: self.startup_config(node) for node in self.topology.writable}
-        standing = standing_guards(routers, self.exempt) if self.format > 1 and routers else ()
+        hosts = [self.startup_config(node) for node in self.topology.of_kind("host")]
+        standing = standing_guards(routers, hosts, self.exempt) if self.format > 1 and routers else ()
         return self.guards + standing + ((untouched_guard(),) if self.decline else ())
 
     @property

@@ -17,13 +17,14 @@ RULES = (
     "Unless the ticket calls for it, add no tunnel, VRF, address translation or IPv6 if the devices that you "
     "may change have none today.",
     "Unless the ticket calls for it, lower no MTU but a tunnel's, raise no timer by which a silent neighbour "
-    "is noticed above its default, and let no idle translation expire within a minute.",
+    "is noticed above its default, let no idle translation expire within a minute, and track no host, since "
+    "any may be switched off.",
     "Traffic between the network's LANs that is delivered today must still be delivered, unless the ticket "
     "says otherwise.",
     "A LAN or a prefix means all its hosts' addresses, not only those in use today; a router's own address "
     "counts where the ticket speaks of that router. Traffic means every protocol, port and marking, unless "
-    "the ticket narrows it, but not a fragment without its first. Rates are measured, so they are "
-    "held to the ticket's figure within a margin.",
+    "the ticket narrows it, but not a fragment without its first, nor a packet that is too large for a link "
+    "and may not be fragmented. Rates are measured, so they are held to the ticket's figure within a margin.",
 )
 # For a task with invariants.
 MONITORING = (
@@ -70,19 +71,25 @@ _DETOURS = (
 _TRAPS = (
     r"interface (?!Tunnel)\S+ > (ip )?mtu (\d{2,3}|1[0-4]\d\d)",
     rf"interface > (ip ospf|ipv6 ospf|ospfv3.*) (hello-interval {_above(10)}|dead-interval {_above(40)})",
+    rf"router > area \S+ virtual-link .*(hello-interval {_above(10)}|dead-interval {_above(40)})",
     rf"interface > isis (hello-interval {_above(10)}|hello-multiplier {_above(3)})",
     rf"interface > standby( \d+)? timers (msec )?\d+ {_above(10)}",
     rf"interface > (vrrp \d+ timers advertise {_above(1)}|timers advertise {_above(1000)})",
     rf"router > (timers (bgp|basic)|(neighbor \S+ )?timers) \d+ (0|{_above(180)})",
     r"ip nat translation (tcp-|udp-)?timeout [1-5]?\d",
 )
+_ADDRESS = re.compile(r"^ *ip(?:v6)? address ([\da-fA-F]*[.:][\da-fA-F.:]+)", re.MULTILINE)
 _LIST = re.compile(r"(ip(v6)? (access|prefix|community)-list|ip as-path access-list|route-map|object-group) ")
 
 
-def standing_guards(configs: Mapping[str, str], exempt: Mapping[str, Sequence[str]]) -> tuple[Testcase, ...]:
-    """For these routers' startup configs. What is delivered today is for a task's own guards to hold."""
+def standing_guards(
+    configs: Mapping[str, str], hosts: Sequence[str], exempt: Mapping[str, Sequence[str]]
+) -> tuple[Testcase, ...]:
+    """For the startup configs of these routers and hosts. A task's own guards hold what is delivered."""
     access, filters, detours = [], [], []
-    unused = tuple(each for each in (*_DETOURS, *_TRAPS) if not any(_has(c, each) for c in configs.values()))
+    addresses = "|".join(re.escape(each) for config in hosts for each in _ADDRESS.findall(config))
+    barred = (*_DETOURS, *_TRAPS, *[f"ip sla > icmp-echo (?i:{addresses})"] * bool(addresses))
+    unused = tuple(each for each in barred if not any(_has(config, each) for config in configs.values()))
     for node, config in configs.items():
         free = tuple(exempt.get(node, ()))
         lists = _lists_in_force(config, free)

@@ -102,6 +102,7 @@ def standing(lines, **keys):
         "router bgp 1;timers bgp 60 181",
         "router rip;timers basic 30 900 180 1000",
         "ip nat translation tcp-timeout 59",
+        "router ospf 1;area 1 virtual-link 1.1.1.1 hello-interval 5 dead-interval 120",
     ],
 )
 def test_the_standing_rules_hold_from_format_2_on(lines):
@@ -133,6 +134,14 @@ def test_a_feature_that_the_network_has_or_the_ticket_asks_for_may_be_added():
         [claim for guard in task.all_guards for claim in guard.config], "interface Tunnel1", task
     )
     assert not standing("interface Tunnel1;ip mtu 1400", exempt={"R1": [r"interface Tunnel\d+"]})
+
+
+@pytest.mark.parametrize(("target", "is_a_host"), [("10.0.0.2", True), ("10.0.0.22", False)])
+def test_no_host_may_be_tracked(target, is_a_host):
+    configs = {"R1": STARTUP, "R2": "interface Gi0/0\n ip address 10.0.0.2 255.255.255.0"}
+    task = make_task(LINKS, configs, {"R2": "host"}, format=2)
+    claims = [claim for guard in task.all_guards for claim in guard.config]
+    assert bool(faults(claims, f"ip sla 1;icmp-echo {target}", task)) == is_a_host
 
 
 def test_a_filter_that_the_ticket_is_about_is_free_with_its_lists():
