@@ -45,8 +45,8 @@ def test_a_floating_route_takes_over_on_a_link_that_has_flapped():
         for up in (False, True, False):
             lab.set_link(link(LINKS[0]), up)
             assert lab.settle()
-            # Zebra could come back to one that the flap has deleted.
-            assert not inside.host(lab, "R1").check_output("ip nexthop")
+            # Zebra could come back to a next hop object that the flap has deleted.
+            assert "nhid" not in inside.host(lab, "R1").check_output("ip route")
             assert pings(lab, "R1", "192.0.2.2")
             configure(lab, "R1", "interface Gi0/1\nshutdown\nno shutdown")
 

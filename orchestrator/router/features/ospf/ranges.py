@@ -45,7 +45,7 @@ def mend(process: Process, ospfd: Ospfd) -> None:
     own area, and at the one after that all is well.
     """
     ranges = [entry for entry in ospfd.block.all(area.RANGE) if "not-advertise" not in entry.args]
-    table = ospfd.show("route") if ranges else {}
+    table = ospfd.show("route") if ranges and "abrType" in ospfd.show() else {}
     held = {key for key, each in table.items() if each.get("routeType") in ("N", "D IA")}
     in_use = (entry for entry in ranges if _costs_within(entry, table))
     if any(str(area.prefix_of(each.parsed)) not in held or _is_sent_back(ospfd, each) for each in in_use):
