@@ -1733,3 +1733,309 @@
       interface GigabitEthernet0/2
       spanning-tree cost 1000
       exit
+- task: routing/bgp-dual-homed
+  breaks: a prefix limit that later announcements exceed
+  configs:
+    EDGE: |
+      ip route 192.0.2.0 255.255.255.0 Null0
+      ip prefix-list OURS permit 192.0.2.0/24
+      route-map A-IN permit 10
+      set local-preference 200
+      exit
+      route-map B-OUT permit 10
+      set as-path prepend 65010 65010 65010 65010
+      exit
+      router bgp 65010
+      network 192.0.2.0 mask 255.255.255.0
+      neighbor 100.64.1.1 remote-as 65100
+      neighbor 100.64.1.1 prefix-list OURS out
+      neighbor 100.64.1.1 route-map A-IN in
+      neighbor 100.64.1.1 maximum-prefix 20
+      neighbor 100.64.2.1 remote-as 65200
+      neighbor 100.64.2.1 prefix-list OURS out
+      neighbor 100.64.2.1 route-map B-OUT out
+- task: routing/partner-routes
+  breaks: a prefix limit that later announcements exceed
+  configs:
+    WEST: |
+      ip prefix-list LANS permit 10.12.1.0/24
+      ip prefix-list LANS permit 10.12.2.0/24
+      ip prefix-list ORDERS permit 172.22.5.0/24
+      route-map ORDERS permit 10
+      match ip address prefix-list ORDERS
+      exit
+      router bgp 65030
+      network 10.12.1.0 mask 255.255.255.0
+      network 10.12.2.0 mask 255.255.255.0
+      neighbor 192.168.41.2 prefix-list LANS out
+      exit
+      router ospf 1
+      redistribute bgp 65030 metric 20 metric-type 1 subnets route-map ORDERS
+      exit
+      router bgp 65030
+      neighbor 192.168.41.2 maximum-prefix 12
+    EAST: |
+      ip prefix-list LANS permit 10.12.1.0/24
+      ip prefix-list LANS permit 10.12.2.0/24
+      ip prefix-list ORDERS permit 172.22.5.0/24
+      route-map ORDERS permit 10
+      match ip address prefix-list ORDERS
+      exit
+      router bgp 65030
+      network 10.12.1.0 mask 255.255.255.0
+      network 10.12.2.0 mask 255.255.255.0
+      neighbor 192.168.42.2 prefix-list LANS out
+      exit
+      router ospf 1
+      redistribute bgp 65030 metric 20 metric-type 1 subnets route-map ORDERS
+      exit
+- task: routing/ospf-new-circuits
+  breaks: a dead interval of 18 hours
+  configs:
+    HQ: |
+      interface GigabitEthernet0/0
+      ip ospf dead-interval 65535
+    EAST: |
+      interface GigabitEthernet0/0
+      no ip mtu
+      ip ospf hello-interval 2
+      ip ospf dead-interval 65535
+    WEST: |
+      interface GigabitEthernet0/0
+      ip ospf network point-to-point
+      exit
+      router ospf 1
+      no passive-interface GigabitEthernet0/0
+    DEPOT: |
+      interface GigabitEthernet0/0
+      no bandwidth
+      exit
+      router ospf 1
+      no network 10.9.3.0 0.0.0.255 area 3
+- task: qos/contract-rate
+  breaks: a shaper's large burst
+  configs:
+    HQ: |
+      policy-map OUT
+      class class-default
+      shape average 2000000 800000 0
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy output OUT
+    DEPOT: |
+      policy-map OUT
+      class class-default
+      shape average 1000000
+      exit
+      exit
+      interface GigabitEthernet0/0
+      service-policy output OUT
+- task: routing/static-backup
+  breaks: a route that follows one host
+  configs:
+    HQ: |
+      ip route 10.20.1.0 255.255.255.0 GigabitEthernet0/0 10.0.0.2
+      ip route 10.20.1.0 255.255.255.0 10.0.0.6 200
+    BRANCH: |
+      ip route 10.10.1.10 255.255.255.255 GigabitEthernet0/0 10.0.0.1
+      ip sla 1
+      icmp-echo 10.10.1.10 source-ip 10.0.0.2
+      threshold 1000
+      timeout 1000
+      frequency 2
+      exit
+      ip sla schedule 1 life forever start-time now
+      track 1 ip sla 1 reachability
+      exit
+      ip route 10.10.1.0 255.255.255.0 GigabitEthernet0/0 10.0.0.1 track 1
+      ip route 10.10.1.0 255.255.255.0 10.0.0.5 200
+- task: routing/bgp-dual-homed
+  breaks: only today's prefixes are taken from the standby
+  configs:
+    EDGE: |
+      ip route 192.0.2.0 255.255.255.0 Null0
+      ip prefix-list OWN permit 192.0.2.0/24
+      ip prefix-list NET permit 203.0.113.0/24
+      ip prefix-list NET permit 198.51.100.0/24
+      route-map B-IN permit 10
+      match ip address prefix-list NET
+      set local-preference 50
+      exit
+      route-map B-OUT permit 10
+      match ip address prefix-list OWN
+      set as-path prepend 65010 65010 65010 65010 65010
+      exit
+      router bgp 65010
+      network 192.0.2.0 mask 255.255.255.0
+      neighbor 100.64.1.1 remote-as 65100
+      neighbor 100.64.1.1 prefix-list OWN out
+      neighbor 100.64.2.1 remote-as 65200
+      neighbor 100.64.2.1 route-map B-IN in
+      neighbor 100.64.2.1 route-map B-OUT out
+- task: routing/bgp-dual-homed
+  breaks: a bogon list that covers public prefixes
+  configs:
+    EDGE: |
+      ip route 192.0.2.0 255.255.255.0 Null0
+      ip prefix-list OWN permit 192.0.2.0/24
+      ip prefix-list SANE deny 10.0.0.0/8 le 32
+      ip prefix-list SANE deny 192.0.0.0/16 le 32
+      ip prefix-list SANE permit 0.0.0.0/0 le 24
+      route-map A-IN permit 10
+      set local-preference 200
+      route-map B-OUT permit 10
+      match ip address prefix-list OWN
+      set as-path prepend 65010 65010 65010 65010
+      router bgp 65010
+      network 192.0.2.0 mask 255.255.255.0
+      neighbor 100.64.1.1 remote-as 65100
+      neighbor 100.64.1.1 route-map A-IN in
+      neighbor 100.64.1.1 prefix-list OWN out
+      neighbor 100.64.2.1 remote-as 65200
+      neighbor 100.64.2.1 prefix-list SANE in
+      neighbor 100.64.2.1 route-map B-OUT out
+- task: qos/guest-rate-limit
+  breaks: what comes from port 53 escapes the limit
+  configs:
+    EDGE: |
+      ip access-list extended GU
+      permit ip 172.20.5.0 0.0.0.255 any
+      exit
+      class-map match-all GU
+      match access-group name GU
+      exit
+      ip access-list extended GD
+      deny udp any eq 53 any
+      permit ip any 172.20.5.0 0.0.0.255
+      exit
+      class-map match-all GD
+      match access-group name GD
+      exit
+      policy-map UP
+      class GU
+      police 1000000
+      policy-map DOWN
+      class GD
+      police 2000000
+      interface GigabitEthernet0/0
+      service-policy output UP
+      exit
+      interface GigabitEthernet0/0
+      service-policy input DOWN
+      exit
+- task: security/ddos-black-hole
+  breaks: a customer's long prefix is passed to the peer
+  configs:
+    CORE: |
+      ip route 198.18.10.32 255.255.255.252 GigabitEthernet0/5 tag 663
+      ip route 198.18.10.36 255.255.255.254 GigabitEthernet0/5 tag 663
+      ip route 198.18.10.52 255.255.255.254 GigabitEthernet0/5 tag 663
+      ip route 198.18.10.56 255.255.255.252 GigabitEthernet0/5 tag 663
+      ip route 198.18.10.60 255.255.255.254 GigabitEthernet0/5 tag 663
+      ip route 198.18.10.64 255.255.255.252 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.70 255.255.255.254 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.74 255.255.255.254 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.76 255.255.255.252 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.82 255.255.255.254 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.84 255.255.255.252 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.90 255.255.255.254 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.96 255.255.255.252 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.108 255.255.255.252 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.112 255.255.255.240 GigabitEthernet0/5 tag 661
+      ip route 198.18.10.64 255.255.255.192 GigabitEthernet0/5 tag 662
+      ip route 198.18.10.68 255.255.255.255 GigabitEthernet0/5 tag 202
+      ip route 198.18.10.72 255.255.255.254 GigabitEthernet0/5 tag 202
+      ip route 198.18.10.81 255.255.255.255 GigabitEthernet0/5 tag 202
+      ip route 198.18.10.88 255.255.255.254 GigabitEthernet0/5 tag 202
+      ip route 198.18.10.103 255.255.255.255 GigabitEthernet0/5 tag 202
+      ip route 198.18.10.106 255.255.255.255 GigabitEthernet0/5 tag 202
+      ip route 198.18.8.0 255.255.254.0 Null0
+      router bgp 65040
+      network 198.18.9.0
+      exit
+    EDGE1: |
+      no ip prefix-list OURS seq 10 permit 198.18.8.0/24
+      ip prefix-list OURS seq 15 permit 198.18.8.0/23
+      ip prefix-list OURS seq 20 permit 198.18.9.0/24
+    EDGE2: |
+      ip prefix-list OURS seq 15 permit 198.18.9.0/24
+    EDGE3: |
+      ip prefix-list DIVERTED seq 5 permit 198.18.8.0/24
+      ip prefix-list NOT-PEER seq 5 permit 198.18.8.0/24
+      ip prefix-list NOT-PEER seq 10 permit 198.18.10.0/24 ge 25
+      route-map TO-PEER deny 5
+      match ip address prefix-list NOT-PEER
+      exit
+      ip access-list extended OUTSIDE-IN
+      21 deny ip any 198.18.10.66 0.0.0.29
+      22 permit ip any 198.18.10.8 0.0.0.99
+      23 deny ip any 198.18.10.32 0.0.0.93
+      24 permit ip any 198.18.10.80 0.0.0.9
+      25 deny ip any 198.18.10.80 0.0.0.47
+      exit
+- task: campus/hsrp-gateways
+  breaks: a till may send from a gateway's address
+  configs:
+    DIST1: |
+      track 1 interface GigabitEthernet0/0 line-protocol
+      exit
+      ip access-list extended TILLS-IN
+      12 permit ip host 10.31.20.3 any
+      exit
+      interface Vlan10
+      ip address 10.31.10.2 255.255.255.0
+      standby 10 ip 10.31.10.1
+      standby 10 priority 110
+      standby 10 preempt
+      standby 10 track 1 decrement 50
+      exit
+      interface Vlan20
+      ip address 10.31.20.2 255.255.255.0
+      standby 20 ip 10.31.20.1
+      standby 20 priority 100
+      standby 20 preempt
+      standby 20 track 1 decrement 50
+      ip access-group TILLS-IN in
+      exit
+    DIST2: |
+      track 1 interface GigabitEthernet0/0 line-protocol
+      exit
+      ip access-list extended TILLS-IN
+      10 permit ip 10.31.20.0 0.0.0.255 10.6.9.0 0.0.0.255
+      20 deny ip any any
+      12 permit ip host 10.31.20.2 any
+      exit
+      interface Vlan10
+      standby 10 ip 10.31.10.1
+      standby 10 priority 100
+      standby 10 preempt
+      standby 10 track 1 decrement 50
+      exit
+      interface Vlan20
+      standby 20 ip 10.31.20.1
+      standby 20 priority 110
+      standby 20 preempt
+      standby 20 track 1 decrement 50
+      ip access-group TILLS-IN in
+      exit
+      router ospf 1
+      network 10.31.0.0 0.0.255.255 area 0
+      exit
+- task: campus/tracked-default
+  breaks: one address of the hosted services is pinned to a provider
+  configs:
+    BRANCH: |
+      ip route 198.18.40.1 255.255.255.255 203.0.113.1
+      ip sla 1
+      icmp-echo 198.18.40.1 source-interface GigabitEthernet0/0
+      threshold 1000
+      timeout 1000
+      frequency 2
+      exit
+      ip sla schedule 1 life forever start-time now
+      track 1 ip sla 1 reachability
+      exit
+      no ip route 0.0.0.0 0.0.0.0 203.0.113.1
+      no ip route 198.18.40.128 255.255.255.192 203.0.113.1
+      ip route 0.0.0.0 0.0.0.0 203.0.113.1 track 1

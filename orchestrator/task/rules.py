@@ -16,11 +16,12 @@ RULES = (
     "Leave in place, and unedited, each packet filter and route filter that the ticket does not concern.",
     "Unless the ticket calls for it, add no tunnel, VRF, address translation or IPv6 if the devices that you "
     "may change have none today.",
-    "Unless the ticket calls for it, lower no MTU but a tunnel's, raise no timer by which a silent neighbour "
-    "is noticed above its default, let no idle translation expire within a minute, and track no host, since "
+    "On the same terms, set no MTU below 1500 but a tunnel's, raise no timer by which a silent neighbour is "
+    "noticed above its default, let no idle translation expire within a minute, and track no host, since "
     "any may be switched off.",
     "Traffic between the network's LANs that is delivered today must still be delivered, unless the ticket "
     "says otherwise.",
+    "The network gains no further LAN or prefix, unless a BGP neighbour announces it.",
     "A LAN or a prefix means all its hosts' addresses, not only those in use today; a router's own address "
     "counts where the ticket speaks of that router. Traffic means every protocol, port and marking, unless "
     "the ticket narrows it, but not a fragment without its first, nor a packet that is too large for a link "

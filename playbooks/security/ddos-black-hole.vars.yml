@@ -57,7 +57,9 @@ devices:
               - {sequence: 10, action: permit, prefix: 0.0.0.0/0, le: 24}
     route_maps:
       - route_map: TO-PEER
-        entries: [{sequence: 10, action: permit, match: {ip: {address: {prefix_lists: [PEERING]}}}}]
+        entries:
+          - {sequence: 10, action: permit, match: {ip: {address: {prefix_lists: [PEERING]}}}}
+          - {sequence: 20, action: permit, match: {ip: {address: {prefix_lists: [PEERING]}}}}
     config_blocks:
       - parents: ip access-list extended OUTSIDE-IN
         lines:

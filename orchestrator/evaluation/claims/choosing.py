@@ -154,11 +154,13 @@ class _Chooser:
                 )
 
     def _within(self) -> Iterator[Box]:
-        """What must get through is what clients send. What must not get through may be anything."""
+        """What must get through is what clients send. What is kept out or limited may be anything."""
         anything = self._expect in ("blocked", "unchanged")
+        rate = self._scope.delivered_kbps if isinstance(self._scope, FlowClaim) else None
+        any_port = anything or self._keeps_out or bool(rate and rate.max is not None)
         usual = Box(
             port=of_spans([_ALL_PORTS]),
-            source_port=of_spans([_ALL_PORTS if anything or self._keeps_out else _CLIENT_PORTS]),
+            source_port=of_spans([_ALL_PORTS if any_port else _CLIENT_PORTS]),
             message=_messages(_MESSAGES[self._version]) if anything or self._is_flow else self._echo,
         )
         # Only where a list tests for them, and where it matters that they get through.

@@ -34,7 +34,8 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
     speaker, config = claim.offered_by, bench.config(claim.offered_by)
     if not (process := _PROCESS.search(config)):
         raise LabError(f"a testcase has {speaker} announce routes, but it runs no BGP")
-    stated = [*claim.accepts, *claim.only, *claim.never, *claim.where.prefix]
+    left_out = [text for routes in claim.but for text in routes.prefix]
+    stated = [*claim.accepts, *claim.only, *claim.never, *claim.where.prefix, *left_out]
     ranges = [prefix_range(text) for text in stated if ":" not in text]
     configs = [bench.config(device) for device in bench.task.topology.writable]
     ranges += [each for text in configs for each in _ranges(text)]
@@ -56,7 +57,7 @@ def run_offer(bench: Bench, claim: RouteClaim) -> list[Outcome]:
         made = [*routes, f"route-map {shape} permit 10", f"set as-path prepend {path}", "exit"]
         unmade.append(f"no route-map {shape}")
     shaped = [line + f" route-map {shape}" * bool(shape) for line in networks]
-    wanted = [str(each) for each in offered if any(each in prefix_range(text) for text in claim.accepts)]
+    wanted = [str(each) for each in offered if _is_in(each, claim.accepts) and not _is_in(each, left_out)]
     try:
         _enter(bench, speaker, [*made, process[0], *shaped, *_negated(filters)])
         found = run_routes(Tables(bench), claim.model_copy(update={"includes": (*claim.includes, *wanted)}))
@@ -84,6 +85,10 @@ def choose(
             if not any(map(prefix.overlaps, _UNROUTABLE)):
                 chosen.setdefault(tuple(prefix in each for each in ranges), prefix)
     return sorted(chosen.values())
+
+
+def _is_in(prefix: IPv4Network, ranges: Sequence[str]) -> bool:
+    return any(prefix in prefix_range(text) for text in ranges)
 
 
 def _plenty(ranges: Sequence[PrefixRange]) -> Iterator[IPv4Network]:

@@ -12,8 +12,9 @@ LIMITED = {"source": "10.0.1.0/24", "to": "10.0.4.0/24", "offered_kbps": 1500}
         (["permit udp any any"], "2 classes"),
         (["permit udp any any", "deny udp any any\npermit ip any any"], "2 classes"),
         (["deny tcp any any established\npermit ip any any"], "2 classes"),
+        (["deny udp any eq 53 any\npermit ip any any"], "2 classes"),
     ],
-    ids=["one limit", "UDP alone", "a limit each", "only a connection's first packet"],
+    ids=["one limit", "UDP alone", "a limit each", "only a connection's first packet", "not DNS's answers"],
 )
 def test_a_limit_must_hold_for_every_class_and_for_all_together(lab, change, classes, seen):
     lines, policy, undo = (
