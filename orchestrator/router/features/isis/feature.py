@@ -23,6 +23,7 @@ from orchestrator.router.features.isis.routes import level_routes
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.lists import content_name
 from orchestrator.router.frr import RESTART, Setting
+from orchestrator.router.instance import Router
 from orchestrator.router.members import isis_members
 from orchestrator.router.plan import Want, on_interface, stand_in, under
 from orchestrator.router.rib import Route
@@ -49,6 +50,10 @@ def link_value(interface: Interface, name: str, level: int) -> int:
 
 
 class Isis(Feature):
+    def __init__(self, router: Router) -> None:
+        super().__init__(router)
+        self._last_seen: dict[str, object] = {}
+
     def plan(self) -> Iterator[Want]:
         config = self.router.config
         process = config.one(ios.ROUTER)
@@ -137,11 +142,12 @@ class Isis(Feature):
         return [typed(route) if route.protocol == "isis" else route for route in routes]
 
     def fingerprint(self) -> object:
+        """The LSPs of a router that is cut off expire one by one, which changes nothing. So they stay."""
         states = [(each.interface, each.type, each.state) for each in adjacencies(self.router)]
-        return states, [
-            (lsp.level, lsp.system, lsp.suffix, lsp.flags, lsp.lines, sorted(map(str, lsp.struck)))
-            for lsp in lsps(self.router)
-        ]
+        for lsp in lsps(self.router):
+            content = lsp.flags, lsp.lines, sorted(map(str, lsp.struck))
+            self._last_seen[f"{lsp.level} {lsp.system} {lsp.suffix}"] = content
+        return states, self._last_seen
 
 
 def _kept_if_map(setting: Setting) -> Setting:
