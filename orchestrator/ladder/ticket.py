@@ -56,8 +56,11 @@ class Ticket:
         self.intents.append(intent)
         return len(self.intents)
 
-    def conflict(self, intents: Iterable[int], reasoning: str) -> None:
-        self.decline, self.reasoning = {"reason": "conflict", "intents": sorted(intents)}, reasoning
+    def conflict(self, intents: Iterable[int], reasoning: str, *, under: int | None = None) -> None:
+        """`under` is an intent that says what the others mean, so that one may name it too."""
+        numbers = sorted(intents)
+        either = [numbers, sorted([under, *numbers])] if under else numbers
+        self.decline, self.reasoning = {"reason": "conflict", "intents": either}, reasoning
 
     def to_data(self) -> Json:
         solution: Json = {"solution_id": PLANTED, "reasoning": self.reasoning, "provenance": "generated"}

@@ -44,7 +44,7 @@ def test_the_guarantees_in_conflict_are_the_only_ones_that_a_line_cannot_hold():
             }
             sets = (some for size in range(len(asked)) for some in combinations(asked, size + 1))
             conflicts += [list(some) for some in sets if sum(map(asked.get, some)) > kbps]
-        assert conflicts == [ticket.decline["intents"]]
+        assert conflicts == ticket.decline["intents"][:1]
 
 
 def test_as_many_requests_open_as_close_in_a_ticket_to_decline():

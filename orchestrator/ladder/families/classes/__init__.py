@@ -150,13 +150,13 @@ def _queueing(
     rates = listing(f"{name} {kbps}" for name, kbps in sheet.items())
     doubt = " It is years old, and what the carrier really enforces is what counts." * shape.untidy
     annexes = " A site's guarantees cover every LAN that is reached over its line." * bool(shape.annexes)
-    ticket.say(
+    queueing = ticket.say(
         "The carrier drops whatever exceeds a site's line, with no regard to marks. Our contract sheet gives "
         f"these rates in kbit/s: {rates}.{doubt} Queue on {wan.outside}, so that the carrier is sent no more "
         "for a site than its line takes, and the guarantees below hold for what the servers send, however "
         f"full the line is.{annexes} Calls within their rate must lose under {_MOST_LOSS:.0%} of their "
-        f"packets and be delayed by less than {_MOST_DELAY_MS} ms. Unmarked traffic gets what the guarantees "
-        "leave."
+        f"packets and be delayed by less than {_MOST_DELAY_MS} ms. Backups and unmarked traffic share "
+        "what the guarantees leave."
     )
     numbers = {
         (site.router.name, app): ticket.say(f"{site.router.name}: guarantee {kbps} kbit/s for {app.name}.")
@@ -172,6 +172,7 @@ def _queueing(
             (numbers[site.router.name, app] for app in site.guarantees),
             f"The carrier holds {site.router.name}'s line to {site.kbps} kbit/s, whatever the sheet says, "
             f"and its guarantees come to {promised}.",
+            under=queueing,
         )
         return
     placed = {"device": wan.hub.name, "has": f"interface {wan.outside.name} > service-policy output"}

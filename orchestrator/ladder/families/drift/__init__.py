@@ -121,9 +121,9 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, estate: Estate) -> None:
     )
     ticket.say(
         "Mend causes. Every filter stays applied where it is, though you may correct the entries of the "
-        "lists by which the backbone filters a region's packets and routes. Change no address, shut no "
-        "interface, and add no policy routing or NAT. Add a static route only on a router that already has "
-        "one. With all links up, a lab must still reach whatever it reaches in its region today."
+        "lists by which the backbone filters a region's packets and routes. Change no address, leave no "
+        "interface shut, and add no policy routing or NAT. Add a static route only on a router that "
+        "already has one. With all links up, a lab must still reach whatever it reaches in its region today."
     )
     if not shape.by_the_book:
         ticket.say(
