@@ -155,6 +155,7 @@ _EDITS = {
         "router ospf 1; distance 12{n}",
         "router ospf 1; distribute-list prefix SOME in",
         "router ospf 1; area 1 filter-list prefix SOME in",
+        "router ospf 1; area 1 filter-list prefix SOME out",
         "router ospf 1; max-metric router-lsa",
         "router ospf 1; maximum-paths 1",
         "*; router ospf 1; area 1 stub",

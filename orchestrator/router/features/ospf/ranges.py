@@ -1,6 +1,7 @@
 """`area range`, and what ospfd gets wrong as ranges come and go."""
 
 from collections.abc import Iterator
+from functools import partial
 from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
@@ -15,7 +16,7 @@ _BACKBONE = "0.0.0.0"
 
 
 def settings(process: Process, ospfd: Ospfd) -> Iterator[Setting]:
-    lines = [*process.areas(lambda entry: _least_cost(process, entry)), *_hidden_hosts(process, ospfd)]
+    lines = [*process.areas(ospfd.links, partial(_least_cost, process)), *_hidden_hosts(process, ospfd)]
     yield from lines
     # Ospfd would keep the summaries and routes that it made under other ranges and filters.
     yield _rfc1583(process, basis=repr([lines, _active_ranges(process)]))

@@ -1,6 +1,6 @@
 """The settings that ospfd and ospf6d take in the same way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address
 
@@ -14,6 +14,7 @@ from orchestrator.ios.tree import Block, Entry
 from orchestrator.router.daemon import daemon_name
 from orchestrator.router.features.ospf.carried import carried
 from orchestrator.router.features.ospf.condition import satisfied_clause
+from orchestrator.router.features.ospf.links import Link
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.lists import EVERYTHING
 from orchestrator.router.features.policy.redistribution import (
@@ -93,7 +94,9 @@ class Process:
         entry = area.of_area(self.block, area.STUB, number) or area.of_area(self.block, area.NSSA, number)
         return entry.key[2] if entry else ""
 
-    def areas(self, usual_cost: Callable[[Entry], int | None] = lambda entry: None) -> Iterator[Setting]:
+    def areas(
+        self, links: Sequence[Link] = (), usual_cost: Callable[[Entry], int | None] = lambda entry: None
+    ) -> Iterator[Setting]:
         for entry in self.block.all(self.dialect.range):
             number, cost = entry.args["area"], entry.args.get("cost", usual_cost(entry))
             head = f"area {number} range {area.prefix_of(entry.parsed)}"
@@ -104,7 +107,10 @@ class Process:
         for entry in self.block.all(area.FILTER_LIST):
             number, way = entry.args["area"], entry.args["direction"]
             name = self.policy.prefix_list(entry.args["prefix_list"], self.dialect.version)
-            yield self.line(f"area {number} filter-list prefix {name} {way}", basis=self.kind(number))
+            # Ospfd frees an area that has no interface, even for a moment, and its filters with it.
+            members = [(link.name, link.addresses) for link in links if link.area == number]
+            basis = f"{self.kind(number)} {members}"
+            yield self.line(f"area {number} filter-list prefix {name} {way}", basis=basis)
 
     def externals(self, basis: str = "") -> Iterator[Setting]:
         block, dialect = self.block, self.dialect

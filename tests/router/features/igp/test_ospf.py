@@ -303,6 +303,30 @@ def test_booting_with_a_change_gives_the_same_table(name):
         assert table(lab, "R3") == expected
 
 
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        ("interface Gi0/1\nshutdown", "interface Gi0/1\nno shutdown"),
+        ("interface Gi0/1\nip ospf 2 area 7", "interface Gi0/1\nno ip ospf 2 area 7"),
+        ("interface Gi0/1\nip address 10.0.23.9 255.255.255.0", "interface Gi0/1"),
+    ],
+)
+def test_an_areas_filters_outlast_its_last_interface(away, back):
+    filters = (
+        " area 1 filter-list prefix F in\n area 1 filter-list prefix F out\n"
+        "ip prefix-list F deny 172.16.1.1/32\nip prefix-list F deny 10.3.1.3/32\n"
+        "ip prefix-list F permit 0.0.0.0/0 le 32"
+    )
+    with three_areas(r2=filters) as lab:
+        before = table(lab, "R1"), table(lab, "R3")
+        assert "10.3.1.3/32" not in before[0]
+        assert set(before[1]) == {"1.1.1.1/32", "10.0.12.0/24"}
+        for lines in (away, back):
+            configure(lab, "R2", lines)
+            lab.settle()
+        assert (table(lab, "R1"), table(lab, "R3")) == before
+
+
 def test_a_serial_line_is_point_to_point_at_cost_64():
     with chain(EVERYWHERE, EVERYWHERE, serial=True) as lab:
         assert table(lab, "R1") == {"2.2.2.2/32": "O [110/65]"}
