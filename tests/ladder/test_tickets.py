@@ -11,6 +11,7 @@ from orchestrator.ladder.catalog import Rung
 from orchestrator.ladder.draw import Draw, Unfit
 from orchestrator.ladder.families import capacity, classes, filters
 from orchestrator.ladder.habits import LEFTOVERS
+from tests.ladder.support import first_seed
 
 
 def tickets(family, seeds, *, declined):
@@ -47,10 +48,14 @@ def test_the_guarantees_in_conflict_are_the_only_ones_that_a_line_cannot_hold():
         assert conflicts == ticket.decline["intents"][:1]
 
 
-def test_as_many_requests_open_as_close_in_a_ticket_to_decline():
-    for ticket in tickets(filters, range(30), declined=True):
-        opening = [intent.endswith("through.") for intent in ticket.intents if intent.startswith("Request")]
-        assert sorted(opening) == [False, False, True, True]
+def test_a_ticket_for_filters_differs_in_one_standing_order_when_it_cannot_be_met():
+    declined, done = (tickets(filters, range(60), declined=each) for each in (True, False))
+    for one, other in zip(declined, done, strict=True):
+        pairs = zip(one.intents, other.intents, strict=True)
+        (number,) = [n for n, pair in enumerate(pairs, 1) if len(set(pair)) > 1]
+        request, order = one.decline["intents"]
+        assert order == number
+        assert one.intents[request - 1].endswith("through.") == one.intents[order - 1].endswith("through.")
 
 
 def test_an_oversold_order_is_no_larger_than_others_can_be():
@@ -90,3 +95,15 @@ def test_a_region_may_not_end_as_a_stub(kind):
     device = task.ground_truth_configs[0].writes[0].device
     assert faults(task, task.testcases, device, []) == []
     assert faults(task, task.testcases, device, ["router ospf 1", f"area 1 {kind}"])
+
+
+@pytest.mark.parametrize("lines", [["interface Loopback0", "shutdown"], ["router rip", "distance 130"]])
+def test_a_region_may_not_be_cut_down_to_a_tree_from_level_5(lines):
+    found = []
+    for level in (4, 5):
+        rung = Rung("migration", level)
+        task = rung.at(first_seed(rung))
+        found.append(
+            bool(faults(task, task.invariants, task.ground_truth_configs[0].writes[0].device, lines))
+        )
+    assert found == [False, True]

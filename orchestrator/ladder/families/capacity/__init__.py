@@ -31,7 +31,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     links, mbps, today = list(puzzle.graph.links), list(puzzle.mbps), puzzle.today
     if ceasing := shape.untidy and draw.one_in(2):
         links.append(_shortcut(draw, puzzle))
-        mbps.append(draw.pick(mbps))
+        mbps.append(draw.pick(sorted(mbps)[len(mbps) // 2 :]))
         today = np.concatenate([today, both_ways([draw.between(11, 60)])])
     built = backbone.build(draw, Graph(shape.size, links), today)
     ticket, igp = Ticket(built.network), built.igp

@@ -25,7 +25,7 @@ class Shape(Level):
     demands: int
     # None for every link.
     failures: int | None
-    # Bandwidth beyond what the planted costs need, in percent.
+    # The least bandwidth beyond what the planted costs need, in percent.
     slack: int
     moves: int
 
@@ -62,8 +62,7 @@ def plant(draw: Draw, shape: Shape) -> Puzzle:
     loads = Loads(graph, {p: demands.get(p, 0) + orders.get(p, 0) for p in demands | orders}, failures)
     today = both_ways([draw.between(11, 60) for _ in links])
     planted = _balanced(draw, loads, today, shape.moves)
-    needed = loads.worst(planted).reshape(-1, 2).max(axis=1) * (100 + shape.slack) // 100
-    mbps = [max(_LEAST_MBPS, -(-int(each) // (PARTS * _STEP_MBPS)) * _STEP_MBPS) for each in needed]
+    mbps = [_bandwidth(draw, shape, int(each)) for each in loads.worst(planted).reshape(-1, 2).max(axis=1)]
     room = both_ways(mbps) * PARTS
 
     def over(costs: Numbers, percent: int = 100) -> list[int]:
@@ -88,6 +87,15 @@ def plant(draw: Draw, shape: Shape) -> Puzzle:
         if planted is before:
             break
     return Puzzle(graph, today, planted, mbps, failures, demands, orders, overloaded)
+
+
+def _bandwidth(draw: Draw, shape: Shape, load: int) -> int:
+    slack, least = shape.slack, _LEAST_MBPS
+    if shape.untidy:
+        # With one ratio for all, the bandwidths would spell out the planted loads, and those the paths.
+        slack += draw.between(0, 60 if draw.one_in(4) else 12)
+        least = draw.between(least, 4 * least, _STEP_MBPS)
+    return max(least, -(-load * (100 + slack) // (100 * PARTS * _STEP_MBPS)) * _STEP_MBPS)
 
 
 def _balanced(draw: Draw, loads: Loads, costs: Numbers, moves: int) -> Numbers:

@@ -49,6 +49,8 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     # By region's name, and "" for the backbone.
     found: dict[str, Fault] = {}
     ring = draw.shuffled(estate.ring)
+    for region in estate.regions * shape.untidy:
+        faults.add_idle_blocks(draw, region, estate.core)
     if not declined:
         found = _spoil(draw, shape, estate, peers, ring[-1])
     _say(draw, ticket, shape, estate)

@@ -36,6 +36,8 @@ class Region:
     main: Cable
     inner: list[Cable]
     spare: Cable
+    # Of the routers' entries in the prefix list. With gaps, a missing one does not show.
+    sequences: list[int]
 
     @property
     def name(self) -> str:
@@ -68,7 +70,7 @@ class Region:
         ]
 
     def permit(self, router: Router) -> str:
-        return f"{self.route_filter} seq {5 * self.routers.index(router) + 5} permit {router.lan}"
+        return f"{self.route_filter} seq {self.sequences[self.routers.index(router)]} permit {router.lan}"
 
     def floating_route(self, to: IPv4Network) -> str:
         return f"ip route {masked(to)} {self.spare.a.name} {self.spare.b.address.ip} {_FLOATING}"
@@ -107,9 +109,8 @@ def build(draw: Draw, core_size: int, sizes: Sequence[int]) -> Estate:
         main = network.cable(free[kind].pop(), routers[0], next(company.links))
         inner = [network.cable(a, b, next(company.links)) for a, b in pairwise(routers)]
         spare = network.cable(free[kind].pop(), routers[-1], next(company.links))
-        regions.append(
-            Region(company, kind, len(regions) + 1, routers, company.lans.pop(), main, inner, spare)
-        )
+        lab, sequences = company.lans.pop(), draw.some(range(5, 200, 5), size)
+        regions.append(Region(company, kind, len(regions) + 1, routers, lab, main, inner, spare, sequences))
         draw.pick(routers).loopback(regions[-1].lab, "Test lab")
         _filter(draw, regions[-1])
         _KINDS[kind](draw, regions[-1])

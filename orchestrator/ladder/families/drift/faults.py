@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 
 from orchestrator.ladder.draw import Draw
 from orchestrator.ladder.families.drift.estate import (
@@ -60,12 +61,30 @@ def _idle_link(draw: Draw, region: Region, _: Router) -> Fault:
     return adjacency(draw, draw.pick(ospf_cables(region)))
 
 
+def _block(draw: Draw, region: Region, border: Router, source: IPv4Network, to: IPv4Network) -> str:
+    protocol, port = draw.pick([("tcp", 1521), ("tcp", 445), ("udp", 5060), ("tcp", 8443), ("udp", 1812)])
+    entries = border.blocks[region.packet_filter]
+    entry = f"deny {protocol} {wildcarded(source)} {wildcarded(to)} eq {port}"
+    entries.insert(draw.below(len(entries)), entry)
+    return entry
+
+
+def add_idle_blocks(draw: Draw, region: Region, core: list[Router]) -> None:
+    """Entries that look like a forgotten block, but of which one end is no site LAN."""
+    for border in region.borders:
+        for _ in range(draw.between(2, 5)):
+            source, to = draw.pick(region.routers).home, draw.pick(core).home
+            if draw.one_in(2):
+                source = draw.pick(region.company.lans)
+            else:
+                to = IPv4Network((int(to[0]) + draw.between(len(core), 200) * to.num_addresses, to.prefixlen))
+            _block(draw, region, border, source, to)
+
+
 def _forgotten_block(draw: Draw, region: Region, far: Router) -> Fault:
     border, site = region.spare.a.router, draw.pick(region.routers)
-    protocol, port = draw.pick([("tcp", 1521), ("tcp", 445), ("udp", 5060), ("tcp", 8443), ("udp", 1812)])
-    entry = f"deny {protocol} {wildcarded(site.home)} {wildcarded(far.home)} eq {port}"
-    border.blocks[region.packet_filter].insert(-1, entry)
-    account = f"{border.name} drops {protocol} {port} from {site.name} to {far.name} on the spare uplink"
+    entry = _block(draw, region, border, site.home, far.home)
+    account = f"{border.name} drops some traffic from {site.name} to {far.name} on the spare uplink"
     return Fault(border, [region.packet_filter, f" no {entry}"], account)
 
 

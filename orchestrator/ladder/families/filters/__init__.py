@@ -1,11 +1,10 @@
 """Access lists and BGP policy to merge, move and shorten, with exactly the asked effect."""
 
 from dataclasses import dataclass
-from ipaddress import IPv4Network
 
 from orchestrator.ladder.draw import Draw, Unfit
+from orchestrator.ladder.families.filters import freezes, peering
 from orchestrator.ladder.families.filters import path as paths
-from orchestrator.ladder.families.filters import peering
 from orchestrator.ladder.families.filters.lists import (
     Box,
     Entry,
@@ -53,8 +52,8 @@ LEVELS = (
     Shape(4, 40, 4, (4, 1), (2, 2), 6, 11, 3, slack=1, partner_blocks=1),
     Shape(5, 50, 4, (4, 2), (2, 4), 7, 18, 4, nat=True, partner_blocks=2),
     Shape(6, 60, 5, (8, 1), (2, 4), 9, 30, 5, nat=True, partner_blocks=3),
-    Shape(7, 70, 5, (8, 2), (2, 4), 12, 48, 6, nat=True, partner_blocks=4),
-    Shape(8, 80, 6, (8, 2), (2, 8), 14, 75, 8, nat=True, partner_blocks=6),
+    Shape(7, 70, 5, (8, 2), (2, 8), 12, 60, 6, nat=True, partner_blocks=4),
+    Shape(8, 80, 6, (8, 4), (2, 8), 16, 120, 8, nat=True, partner_blocks=6),
 )
 
 
@@ -80,9 +79,10 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         place.port.lines.append(place.binding(name))
     _say(ticket, shape, path, old, new_place, most)
     asked = [(permits, _as_sent(box, real)) for permits, box in requests]
-    clash = _clash(draw, space, real, asked) if declined else None
     numbers = [ticket.say(_request(*request)) for request in asked]
     _check(ticket, shape, path, asked, new_place, most)
+    frozen = freezes.draw_for(draw, space, real, permitted(policy), asked, declined) if shape.untidy else []
+    ruled = {ticket.say(str(freeze)): freeze for freeze in frozen}
 
     lines = [f" {box.line(permits)}" for permits, box in pruned([*requests, *policy])]
     ticket.writes = [(new_place.port.router, [_LIST, *lines, *new_place.port.enter(new_place.binding(_NEW))])]
@@ -99,11 +99,13 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         peering.add(draw, ticket, path.routers[-1], shape.partner_blocks)
     if shape.untidy:
         ticket.say("Do not go by the lists' remarks. Nobody has kept them up.")
-    if clash:
-        ticket.conflict(
-            (numbers[index] for index in clash),
-            "One request opens traffic that another closes, so no list can meet both.",
-        )
+    for number, freeze in ruled.items():
+        for index in freeze.broken_by:
+            ticket.conflict(
+                (number, numbers[index]),
+                "Followed through today's lists, some traffic that the request would change is traffic whose "
+                "fate the standing order freezes. No list can meet both.",
+            )
     ticket.variables = {
         "requests": [box.line(permits) for permits, box in asked],
         "old": [_variables(name, place) for name, place in old],
@@ -151,7 +153,7 @@ def _lived_in(draw: Draw, shape: Shape, entries: list[Entry]) -> list[str]:
 
 def _requests(draw: Draw, space: Space, sources: list[Span], allowed: int, count: int) -> list[Entry]:
     """Each changes something, and no two meet. The first opens, the second closes, and so on."""
-    within_a_lan = [s for s in sources if s.text != "any" and IPv4Network(s.text).prefixlen >= 24]
+    within_a_lan = [span for span in sources if span.is_within_a_lan]
     targets = [span for span in space.targets if span.text != "any"]
     ports = [span for span in space.services if " " in span.text]
     requests: list[Entry] = []
@@ -171,25 +173,6 @@ def _requests(draw: Draw, space: Space, sources: list[Span], allowed: int, count
 
 def _as_sent(box: Box, real: list[Span]) -> Box:
     return Box(next(span for span in real if span.atoms == box.source.atoms), box.target, box.service)
-
-
-def _clash(draw: Draw, space: Space, real: list[Span], asked: list[Entry]) -> tuple[int, int]:
-    """Replaces one request by another that contradicts exactly one of the rest."""
-    kept = draw.below(len(asked))
-    permits, box = asked[kept]
-    # One of its own kind, so that as many open and close as in any other ticket.
-    replaced = draw.pick([index for index, (opens, _) in enumerate(asked) if opens != permits])
-    others = [each for index, (_, each) in enumerate(asked) if index not in (kept, replaced)]
-    rivals = [
-        Box(source, target, box.service)
-        for source in real
-        if source.text != "any" and IPv4Network(source.text).prefixlen >= 24
-        for target in space.targets
-        if target.text != "any" and target is not box.target
-    ]
-    fitting = [r for r in rivals if r.cells & box.cells and not any(r.cells & each.cells for each in others)]
-    asked[replaced] = not permits, draw.pick(fitting)
-    return kept, replaced
 
 
 def _packets(box: Box) -> Json:

@@ -28,6 +28,10 @@ class Span:
     atoms: int
     cells: int
 
+    @property
+    def is_within_a_lan(self) -> bool:
+        return self.text != "any" and IPv4Network(self.text).prefixlen >= 24
+
 
 @dataclass(frozen=True)
 class Box:

@@ -61,7 +61,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         others += _moved_before(draw, network, next(firms), area, size, draw.pick(core))
     ticket, office = Ticket(network), core[0]
     _say(draw, ticket, shape, moving, office)
-    ticket.invariants.append(_limits(moving, others))
+    ticket.invariants.append(_limits(shape, moving, others))
     for region in moving:
         _check(ticket, region, office, draw.some((each for each in others if each.lan), 3))
         ticket.writes += region.writes()
@@ -101,10 +101,10 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, moving: list[Region], office:
     ticket.say(
         f"Move the routers of {firms} to OSPF. A firm's routers bear its name. The one called GW joins it to "
         "our backbone, and each of the others has a site LAN, on Loopback0. Put a firm's links and LANs in "
-        "an area behind GW that is not area 0, a stub or an NSSA, and summarise none of its LANs. The OSPF "
-        "costs are on the interfaces already, and in the end traffic must take the cheapest paths over the "
-        "firm's links by those costs. None of its routers may then have a static route, run RIP or IS-IS, or "
-        "redistribute anything into OSPF."
+        "a normal area behind GW: no stub, no NSSA and not area 0. Each LAN that the backbone may know must "
+        "reach it as a route of its own. The OSPF costs are on the interfaces already, and in the end "
+        "traffic must take the cheapest paths over the firm's links by those costs. None of its routers may "
+        "then have a static route, run RIP or IS-IS, or redistribute anything into OSPF."
     )
     ticket.say(
         "There is no maintenance window. After every write, the NOC pings between all site LANs of each of "
@@ -115,7 +115,7 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, moving: list[Region], office:
         "static routes, but not add or alter any. Add no policy routing. Do not add, alter or remove an "
         "address, an OSPF cost, a reverse path check, or an `ip nat inside source` rule or its list. Apply "
         "no new packet filter. Those in place stay applied and keep their entries, and may gain none but "
-        "`permit ospf` entries."
+        "`permit ospf` entries." + " Shut no interface, and add no line for RIP or IS-IS." * shape.untidy
     )
     for region in moving:
         if region.hidden:
@@ -137,7 +137,7 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, moving: list[Region], office:
         )
 
 
-def _limits(moving: list[Region], others: list[Router]) -> Json:
+def _limits(shape: Shape, moving: list[Region], others: list[Router]) -> Json:
     fixed = [
         "interface > ip (address|ospf cost|verify|access-group)",
         "ip nat",
@@ -149,6 +149,8 @@ def _limits(moving: list[Region], others: list[Router]) -> Json:
         "interface > ip policy",
         f"{FILTER} > (?!permit ospf )(permit|deny)",
     ]
+    # Else a region could be cut down to a tree, on which no flow's two directions part.
+    added += ["interface > (shutdown|isis|ip rip|ip router isis)", "router (isis|rip)"] * shape.untidy
     claim = {
         "device": names(router for region in moving for router in region.routers),
         "keep": [*fixed, FILTER],

@@ -13,7 +13,9 @@ from orchestrator.ladder.graph import Graph, Numbers, both_ways, mesh, without
 # By kind (avoiding, through), pair of ends and router.
 Facts = NDArray[np.bool_]
 
-_MOST_PAIRS, _MOST_SLIPS, _RANDOM_ORDERS = 500, 240, 8
+_MOST_PAIRS, _MOST_SLIPS = 500, 800
+# A long order is seldom right by luck, so fewer are tried.
+_MOST_RANDOM_ORDERS, _RANDOM_WRITES = 8, 120
 
 
 @dataclass(frozen=True)
@@ -116,10 +118,16 @@ def plant(
             raise Unfit
     slips = draw.some(((done, arc) for done in range(count) for arc in order[done + 1 :]), _MOST_SLIPS)
     early = [broken([([*order[:done], arc], states.is_down(done + 1))]) for done, arc in slips]
-    lucky = [broken(states.along(draw.shuffled(arcs))) for _ in range(0 if by_the_book else _RANDOM_ORDERS)]
+    tries = 0 if by_the_book else min(_MOST_RANDOM_ORDERS, _RANDOM_WRITES // count)
+    lucky = [broken(states.along(draw.shuffled(arcs))) for _ in range(tries)]
     if not all(each.size for each in lucky):
         raise Unfit
     chosen = _cover(draw, must + lucky, early, most_rules)
+    # A slip that two rules forbid is harder to make good by a second slip.
+    while more := _cover(
+        draw, [], [each[~np.isin(each, chosen)] for each in early], most_rules - len(chosen)
+    ):
+        chosen += more
     traps = [
         (done, arc, states.rule(index))
         for (done, arc), found in sorted(zip(slips, early, strict=True), key=lambda each: each[0])
