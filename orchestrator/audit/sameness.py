@@ -32,11 +32,12 @@ _CLIENT_PORTS = ("1024-65535",)
 _TABLES = {"show ip route": "", "show ipv6 route": "\nipv6 ", "show ip bgp": "\nrouter bgp "}
 # Of each claim in each outage. With all links up, every class is sent.
 _MOST_CLASSES = 40
-# Times that a link is failed, to find each of the states that a race between routers can end in.
+# Times that a link is failed, to find a state that both the solution and its neighbour can end in.
 _RACES = 20
 _QOS = ("class-map", "policy-map", "service-policy")
 # Lines that can act on a packet only through the routing tables.
 _ROUTING = re.compile(r"(ipv6 )?router |ip(v6)? (route|prefix-list|as-path|community-list) |route-map ")
+_LIST = re.compile(r"ip(v6)? access-list ")
 _LENDING = re.compile(r"^ip dhcp excluded-address .*|^ip dhcp pool .*\n network .*", re.MULTILINE)
 _MAPS_FOR_PACKETS = re.compile(r"policy route-map |^ip nat .* route-map ", re.MULTILINE)
 
@@ -65,7 +66,16 @@ def _routes_during(lab: Lab, task: Task, outage: Outage) -> Routes:
 
 
 def _is_routing_alone(first: str, second: str) -> bool:
-    heads = {change.path[0].text for change in changes(outline(first), outline(second))}
+    before, after = outline(first), outline(second)
+    changed = {change.path[0].text for change in changes(before, after)}
+    lists = {head for head in changed if _LIST.match(head)}
+    # A list acts through the lines that name it.
+    names = {head.split()[-1] for head in lists}
+    heads = (changed - lists) | {
+        block.text
+        for block in (*before.children, *after.children)
+        if block.text not in lists and any(names & set(line.text.split()) for line in (block, *block.walk()))
+    }
     steers = any(head.startswith("route-map") for head in heads) and _MAPS_FOR_PACKETS.search(first + second)
     return not steers and all(map(_ROUTING.match, heads))
 
@@ -109,23 +119,34 @@ class Sameness:
         self._task_of_clients = self._task.model_copy(update={"testcases": of_clients})
         self._origin = Origin(self._task, LabSettings(), solved)
 
-    def routes_alike(self, lab: Lab, configs: Mapping[str, str], likeliest: Sequence[Outage]) -> bool:
-        """Whether only routing changed, and no route did in any tested state. That needs no packets."""
+    def routes_alike(
+        self, lab: Lab, configs: Mapping[str, str], likeliest: Sequence[Outage], *, racing: bool = False
+    ) -> bool:
+        """Whether only routing changed, and no route did in any tested state. That needs no packets.
+
+        If `racing`, an outage that ends otherwise is tried again.
+        """
         if not all(_is_routing_alone(self._solved[device], text) for device, text in configs.items()):
             return False
         if routes_of(lab, self._task) != self.routes:
             return False
-        in_turn = dict.fromkeys(each for each in (*likeliest, *self._outages) if each)
-        return all(_routes_during(lab, self._task, each) in self._solved_during(each) for each in in_turn)
+        return all(
+            _routes_during(lab, self._task, each) in self._solved_during(each)
+            or (racing and self._can_end_alike(lab, each))
+            for each in dict.fromkeys((*likeliest, *self._outages))
+            if each
+        )
 
-    def is_a_race(self, outage: Outage) -> bool:
-        """Whether the solution itself settles in several ways. `routes_alike` then takes any of them."""
-        known = self._solved_during(outage)
-        with self._lock:
-            if len(known) == 1:
-                with provisioned_lab(self._task, LabSettings()) as lab:
-                    known += [_routes_during(lab, self._task, outage) for _ in range(_RACES)]
-            return any(each != known[0] for each in known)
+    def _can_end_alike(self, lab: Lab, outage: Outage) -> bool:
+        """Either side may have come to a rare state of a race between routers, so both go again."""
+        known, seen = self._solved_during(outage), []
+        with provisioned_lab(self._task, LabSettings()) as solved:
+            for _ in range(_RACES):
+                known.append(_routes_during(solved, self._task, outage))
+                seen.append(_routes_during(lab, self._task, outage))
+                if any(each in known for each in seen):
+                    return True
+        return False
 
     def _solved_during(self, outage: Outage) -> list[Routes]:
         with self._lock:

@@ -102,7 +102,7 @@ class Slips:
         self._prefer(outage)
         if self._fails(lab):
             return []
-        if outage and sameness.is_a_race(outage) and sameness.routes_alike(lab, slip.configs, [outage]):
+        if outage and sameness.routes_alike(lab, slip.configs, [outage], racing=True):
             return []
         return [f"{slip.problem}\nit differs: {seen}"]
 
