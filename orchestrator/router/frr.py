@@ -46,6 +46,8 @@ class Setting:
     late: bool = field(default=False, compare=False)
     # When this changes, the line is undone and sent again.
     basis: str = ""
+    # A show command that ends in a device. A new daemon gets the line once zebra has told it of that.
+    awaits: str = field(default="", compare=False)
 
     @property
     def undone(self) -> str:
@@ -249,13 +251,26 @@ class Frr:
             try:
                 if name not in self._daemons:
                     self._start(name)
-                self._refusals[name] = list(self._configure(name, _changes([], self._applied[name]) or []))
+                self._refusals[name] = []
+                for awaits, group in itertools.groupby(self._applied[name], lambda each: each.awaits):
+                    if awaits:
+                        self._await(name, awaits)
+                    self._refusals[name] += self._configure(name, _changes([], list(group)) or [])
                 return
             except Died as death:
                 self._bury(name, death)
                 if self._deaths[name] >= _MOST_DEATHS:
                     self._refusals[name] = [f"{name} dies of this config ({death})"]
                     return
+
+    def _await(self, name: str, command: str) -> None:
+        deadline = time.monotonic() + _LEARNING_SECONDS
+        with self._system.entered():
+            index = {each: number for number, each in socket.if_nameindex()}.get(command.split()[-1])
+        while index and f"ifindex {index}," not in self._daemons[name].send(command)[1]:
+            if time.monotonic() > deadline:
+                raise LabError(f"{name} never learned of the device in `{command}`")
+            time.sleep(0.004)
 
     def _configure(self, name: str, lines: list[_Line]) -> Iterator[str]:
         """Sends the lines, and says of each that the daemon refuses, why."""

@@ -2,9 +2,14 @@
 
 import random
 import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
+from tests.lab.embedded import inside
 from tests.labs import boot, link, show
 from tests.router import histories
 from tests.router.histories import LINKS, NETWORK, differences, enter
@@ -160,6 +165,30 @@ def test_a_border_router_that_is_cut_off_from_its_nssa_forgets_the_routes_from_t
         assert lab.now() - backbone_age(lab, "R3") < born + 10
         lab.set_link(cable, True)
         assert not differences(lab, NETWORK)
+
+
+def test_an_nssas_forwarding_address_is_the_loopback_however_late_zebra_answers():
+    configs = {name: f"{text}\n area 1 nssa" for name, text in histories.configs(["ospf"]).items()}
+    configs["R5"] += "\n redistribute static subnets"
+    with boot(LINKS, configs | {"R2": histories.configs(["ospf"])["R2"]}) as lab:
+        assert lab.settle()
+        zebras, done = inside.daemons(lab, "zebra"), threading.Event()
+
+        def starve():
+            while not done.is_set():
+                for act, seconds in ((psutil.Process.suspend, 0.2), (psutil.Process.resume, 0.01)):
+                    for zebra in zebras:
+                        act(zebra)
+                    time.sleep(seconds)
+
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(starve)
+            try:
+                enter(lab, ["R5"], ["router ospf 1", "router-id 10.255.0.55"])
+            finally:
+                done.set()
+        held = show(lab, "R5", "show ip ospf database nssa-external")
+        assert re.findall(r"Router: 10.255.0.55\n.*?Forward Address: (\S+)", held, re.S) == ["10.255.0.5"]
 
 
 def test_a_network_settles_while_ospf_refreshes_what_it_sent_half_an_hour_ago():

@@ -145,7 +145,15 @@ def _link(process: Process, link: Link) -> Iterator[Want]:
         # No adjacency forms on a secondary address.
         if link.passive or index:
             yield line(f"ip ospf passive {address.ip}")
-        yield line(f"ip {process.word} area {link.area} {address.ip}", basis=process.kind(link.area))
+        yield _member(process, router.links.device(link.name), link.area, address.ip)
+
+
+def _member(process: Process, device: str, number: int, address: IPv4Address) -> Setting:
+    kind, context = process.kind(number), (f"interface {device}",)
+    # An NSSA's forwarding address is the first that joins, so they must join in the order of these lines.
+    awaits = f"show ip {process.word} interface {device}" if kind == "nssa" else ""
+    line = f"ip {process.word} area {number} {address}"
+    return Setting(process.daemon, context, line, basis=kind, awaits=awaits)
 
 
 def _has_twin(link: Link) -> bool:
@@ -167,7 +175,7 @@ def _loopback(process: Process, link: Link) -> Iterator[Want]:
     yield line(f"ip ospf cost {link.cost}", slot="cost")
     for address in link.addresses:
         yield line(f"ip ospf passive {address.ip}")
-        yield line(f"ip {process.word} area {link.area} {address.ip}", basis=process.kind(link.area))
+        yield _member(process, device, link.area, address.ip)
 
 
 def _authentication(line: Callable[..., Setting], head: str, chosen: Authentication) -> Iterator[Setting]:
