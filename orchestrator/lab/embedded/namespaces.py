@@ -59,8 +59,19 @@ def make_private() -> None:
     for folder in (ROOT, NETWORKS, Path("/run/frr")):
         folder.mkdir(exist_ok=True)
     # FRR insists on being in its vty group, and only our own group is mapped into the namespace.
-    (ROOT / "group").write_text("root:x:0:\nfrrvty:x:0:root\n")
-    _mount(str(ROOT / "group"), Path("/etc/group"), _MS_BIND)
+    _replace(Path("/etc/group"), "root:x:0:\nfrrvty:x:0:root\n")
+
+
+def _replace(file: Path, text: str) -> None:
+    """Covers its whole folder. A mount on the file would go when the machine writes that anew."""
+    folder, kept = file.parent, ROOT / file.parent.name
+    kept.mkdir()
+    _mount(str(folder), kept, _MS_BIND | _MS_REC)
+    _mount("tmpfs", folder, kind="tmpfs")
+    file.write_text(text)
+    for entry in kept.iterdir():
+        if entry.name != file.name:
+            (folder / entry.name).symlink_to(entry.readlink() if entry.is_symlink() else entry)
 
 
 def make_networks(names: Sequence[str]) -> None:

@@ -87,6 +87,14 @@ def test_it_outlives_the_thread_that_opened_it_and_gets_no_secrets(monkeypatch):
         assert not any("MODEL_KEY" in process.environ() for process in inside.processes(lab))
 
 
+def test_its_group_file_is_no_mount_which_adding_a_group_to_the_machine_would_undo():
+    with start() as lab:
+        shell = inside.host(lab)
+        assert "frrvty:x:0:root" in shell.check_output("cat /etc/group")
+        assert " /etc/group " not in shell.check_output("cat /proc/self/mountinfo")
+        assert shell.check_output("cat /etc/protocols") == Path("/etc/protocols").read_text().rstrip()
+
+
 def test_two_labs_share_neither_packets_nor_time():
     with start() as one, start() as two:
         configure(one, FAR, "interface S0/0\n shutdown")
