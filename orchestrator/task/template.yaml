@@ -60,7 +60,8 @@ ground_truth_configs:
 testcases:
   - name: Guests reach the server, but not its admin port
     traffic:
-      - {source: 10.1.20.0/24, to: 10.1.30.10, protocol: tcp, port: 8443, expect: blocked}
+      # With `and_acks`, a list that lets all `established` traffic in fails.
+      - {source: 10.1.20.0/24, to: 10.1.30.10, protocol: tcp, port: 8443, expect: blocked, and_acks: true}
       - {source: 10.1.20.0/24, to: 10.1.30.10, except: {protocol: tcp, port: 8443}}
 
 # What works before the change, and must still work after it. Logins, accounts and
