@@ -307,6 +307,8 @@ def state(lab, routers):
         found[router] |= _trees(lab, router) | set(show(lab, router, "show standby brief").splitlines())
         for route in inside.kernel_routes(lab, router):
             gateways = sorted(hop.get("gateway", "") for hop in route.get("nexthops", [route]))
+            # Over a virtual link, ospfd may give its one next hop twice, which forwards the same.
+            gateways = gateways[:1] if len(set(gateways)) == 1 else gateways
             found[router].add(f"kernel: {route.get('type', '')} {route['dst']} {gateways}")
     return found
 
