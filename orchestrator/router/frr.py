@@ -166,17 +166,13 @@ class Frr:
                 index = socket.if_nametoindex(device)
             # A zebra that has died reads them all when it is back.
             while (told := self.ask(ZEBRA, f"show interface {device}")) and f" index {index} " not in told:
-                if time.monotonic() > deadline:
-                    raise LabError(f"zebra never learned of the device {device}")
-                time.sleep(0.004)
+                _pause(deadline, f"zebra never learned of the device {device}")
 
     def dismiss(self, device: str, index: int) -> None:
         """Wait until zebra knows that a device has left, so that `introduce` can tell when it is back."""
         deadline = time.monotonic() + _LEARNING_SECONDS
         while f" index {index} " in self.ask(ZEBRA, f"show interface {device}"):
-            if time.monotonic() > deadline:
-                raise LabError(f"zebra never let go of the device {device}")
-            time.sleep(0.004)
+            _pause(deadline, f"zebra never let go of the device {device}")
 
     def restart(self, name: str) -> None:
         if name in self._applied:
@@ -268,9 +264,7 @@ class Frr:
         with self._system.entered():
             index = {each: number for number, each in socket.if_nameindex()}.get(command.split()[-1])
         while index and f"ifindex {index}," not in self._daemons[name].send(command)[1]:
-            if time.monotonic() > deadline:
-                raise LabError(f"{name} never learned of the device in `{command}`")
-            time.sleep(0.004)
+            _pause(deadline, f"{name} never learned of the device in `{command}`")
 
     def _configure(self, name: str, lines: list[_Line]) -> Iterator[str]:
         """Sends the lines, and says of each that the daemon refuses, why."""
@@ -288,6 +282,13 @@ class Frr:
                     yield f"{name} refused `{command[:100]}`: {' '.join(output.split())[:200]}"
                     break
         daemon.send("end")
+
+
+def _pause(deadline: float, failure: str) -> None:
+    """Between two questions to a daemon that has yet to learn something."""
+    if time.monotonic() > deadline:
+        raise LabError(failure)
+    time.sleep(0.004)
 
 
 def _in_order(daemons: Iterable[str]) -> list[str]:
