@@ -37,8 +37,7 @@ def test_a_list_is_routing_alone_unless_packets_meet_it(users, alone):
 @pytest.mark.long
 def test_a_race_is_no_difference_and_a_change_that_shows_in_an_outage_is():
     need_lab()
-    (entry,) = catalog.select(["routing/merger-second-border"])
-    task = entry.at(0)
+    task = catalog.load("routing/merger-second-border").task
     with open_lab(task, LabSettings()) as lab:
         apply(lab, task.ground_truth_configs[0].configs)
         sameness = Sameness(task, configs_of(lab, task), routes_of(lab, task))

@@ -45,7 +45,9 @@ def test_the_guarantees_in_conflict_are_the_only_ones_that_a_line_cannot_hold():
             }
             sets = (some for size in range(len(asked)) for some in combinations(asked, size + 1))
             conflicts += [list(some) for some in sets if sum(map(asked.get, some)) > kbps]
-        assert conflicts == ticket.decline["intents"][:1]
+        (conflict,) = conflicts
+        (queueing,) = [n for n, intent in enumerate(ticket.intents, 1) if "Queue on" in intent]
+        assert ticket.decline["intents"] == [conflict, [queueing, *conflict]]
 
 
 def test_a_ticket_for_filters_differs_in_one_standing_order_when_it_cannot_be_met():
