@@ -1,15 +1,14 @@
 """`router ospf` and its interfaces, as ospfd's settings."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
-from ipaddress import IPv4Address, ip_network
+from ipaddress import IPv4Address
 
 from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Block, Entry
-from orchestrator.router.features.ospf import nssa, ranges, withholding
+from orchestrator.router.features.ospf import nssa, ranges, summaries, withholding
 from orchestrator.router.features.ospf.daemon import OSPFD, Ospfd
 from orchestrator.router.features.ospf.links import (
     LOOPBACK,
@@ -19,17 +18,15 @@ from orchestrator.router.features.ospf.links import (
     authentication,
     keyed,
 )
-from orchestrator.router.features.ospf.shared import Dialect, Process, external_defaults, filter_settings
+from orchestrator.router.features.ospf.shared import Dialect, Process, filter_settings
 from orchestrator.router.features.ospf.table import candidates
 from orchestrator.router.features.ospf.translator import match_orphans, takeovers, translation
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.frr import RESTART, ZEBRA, Setting
 from orchestrator.router.instance import Router
 from orchestrator.router.plan import Twin, Want, on_interface, twin_of, under
-from orchestrator.router.rib import discard_route
 
 DIALECT = Dialect(4, OSPFD, "ospf", ios.REDISTRIBUTE, ios.DISTRIBUTE_LIST, area.RANGE)
-_SUMMARY_DISTANCE = 254
 _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-interval")
 
 
@@ -37,8 +34,8 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
     block, members = ospfd.block, ospfd.links
     process = Process(ospfd.router, DIALECT, block, ospfd.instance)
     # When any of these changes, the external routes are withdrawn and given again.
-    summaries = [entry.text for entry in block.all(ios.SUMMARY)]
-    basis = repr([summaries, summaries and _summary_metric(block), nssa.forwarding_addresses(process)])
+    summarised = [entry.text for entry in block.all(ios.SUMMARY)]
+    basis = repr([summarised, summarised and summaries.metric_of(block), nssa.forwarding_addresses(process)])
     # A change of an area's type flushes some of their LSAs.
     basis += repr([(number, process.kind(number)) for number in _typed_areas(block)])
     attached = {link.area for link in members} | ({0} if block.has(area.VIRTUAL_LINK) else set())
@@ -57,7 +54,7 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
         *(each for link in members for each in _link(process, link)),
         *_neighbours(process),
         *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
-        *_summaries(process),
+        *summaries.settings(process),
         *process.externals(basis),
         *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), basis),
     ]
@@ -213,34 +210,3 @@ def _virtual_link(process: Process, entry: Entry) -> Iterator[Setting]:
     keys = [Key(int(digest[1]), plain_text(digest[-1], digest[-2]))] if digest else []
     secret = plain_text(password[-1], password[-2]) if password else ""
     yield from _authentication(line, head, keyed("simple" if kind is True else kind, secret, keys))
-
-
-def _summary_metric(block: Block) -> int:
-    metrics = (external_defaults(block, entry)["metric"] for entry in block.all(ios.REDISTRIBUTE))
-    return min((int(str(each)) for each in metrics), default=20)
-
-
-def _summaries(process: Process) -> Iterator[Want]:
-    block, router = process.block, process.router
-    entries = block.all(ios.SUMMARY)
-    if not entries:
-        return
-    # Each source has its metric from its route map, which leaves this one to the summaries.
-    metric = _summary_metric(block)
-    yield process.line(f"default-metric {metric}", slot="metric")
-    for entry in entries:
-        tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
-        head = f"summary-address {area.prefix_of(entry.parsed)}"
-        yield process.line(head + (" no-advertise" if "not-advertise" in entry.args else tag), f"no {head}")
-
-    def originated() -> list[str]:
-        found = router.frr.json(process.daemon, "show ip ospf summary-address")
-        return [
-            prefix
-            for prefix, each in found.items()
-            if isinstance(each, dict) and each.get("externalRouteCount", each.get("External route count"))
-        ]
-
-    for prefix in router.facts.watch(f"{process.daemon} summaries", originated):
-        route = discard_route(ip_network(prefix), "ospf", "O", _SUMMARY_DISTANCE, metric)
-        yield replace(route, process=process.instance)
