@@ -21,6 +21,9 @@ _HOUSEKEEPING = frozenset(
         "zebra_nhg_timer",
     }
 )
+# Isisd sends a changed LSP by the same timer as a mere refresh, but within seconds.
+_REFRESH = re.compile(r"lsp_(l[12]_)?refresh(_pseudo)?")
+_MOST_SECONDS_TO_A_CHANGED_LSP = 10
 # These run only while neighbours cannot finish their handshake, as with an MTU mismatch.
 RETRANSMISSIONS = frozenset({"ospf_db_desc_timer"})
 
@@ -34,15 +37,21 @@ def running(frr: Frr) -> list[tuple[str, float]]:
     ]
 
 
+def _matters(name: str, left: float) -> bool:
+    return name not in _HOUSEKEEPING and not (
+        left > _MOST_SECONDS_TO_A_CHANGED_LSP and _REFRESH.fullmatch(name)
+    )
+
+
 def _read(frr: Frr, daemon: str) -> list[tuple[str, float]]:
     """The name and seconds left of each timer that matters."""
     # FRR 9 renamed the command.
     for command in ("show thread timers", "show event timers"):
         output = frr.ask(daemon, command)
         if not output.startswith("%"):
-            return [
+            found = (
                 (name, int(hours) * 3600 + int(minutes) * 60 + float(seconds))
                 for name, hours, minutes, seconds in _TIMER.findall(output)
-                if name not in _HOUSEKEEPING
-            ]
+            )
+            return [(name, left) for name, left in found if _matters(name, left)]
     raise LabError(f"{daemon} cannot list its timers; labs need FRR 8.4 or later")
