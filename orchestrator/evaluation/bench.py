@@ -26,9 +26,11 @@ VTY_PORTS = (22, 23)
 _PATIENCE_ELSEWHERE = 12
 # Packets at a time. The fewest keeps what a tap must hold within the smallest buffer that Linux allows.
 _FEWEST, _MOST, _BUFFER_BYTES_EACH = 40, 160, 10_000
+# Each exchange costs every node's time, so a large lab takes more at once.
+_MOST_A_NODE = 6
 # Queues and policers; and a virtual address, whose ARP requests the kernel hands to a worker.
 _HOLDS_UP = re.compile(r"^ +(service-policy|vrrp|standby) ", re.MULTILINE)
-_DEFAULT_ROUTES = (ip_network("0.0.0.0/0"), ip_network("::/0"))
+_network = lru_cache(maxsize=1 << 14)(ip_network)
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Bench:
                 name: _table(each["prefixes"]) if each else self._shown(name) for name, each in told.items()
             }
             room = min((each["buffer_bytes"] for each in told.values() if each), default=0)
+            most = max(_MOST, _MOST_A_NODE * len(self.devices))
             is_slow = self.lab.relays_frames or any(
                 not each or each["relays"] or _HOLDS_UP.search(self.config(name))
                 for name, each in told.items()
@@ -129,7 +132,7 @@ class Bench:
                     name: [prefix for prefix, several in own.items() if several]
                     for name, own in tables.items()
                 },
-                _FEWEST if self.lab.relays_frames else max(_FEWEST, min(_MOST, room // _BUFFER_BYTES_EACH)),
+                _FEWEST if self.lab.relays_frames else max(_FEWEST, min(most, room // _BUFFER_BYTES_EACH)),
                 is_prompt=not is_slow,
             )
         return self._survey
@@ -238,12 +241,7 @@ def new_token() -> str:
 
 
 def _table(prefixes: Mapping[str, bool]) -> dict[IpNetwork, bool]:
-    return {network: several for text, several in prefixes.items() for network in _networks(text)}
-
-
-@lru_cache(maxsize=1 << 14)
-def _networks(text: str) -> tuple[IpNetwork, ...]:
-    return _DEFAULT_ROUTES if text == "default" else (ip_network(text),)
+    return {_network(text): several for text, several in prefixes.items()}
 
 
 def _grouped(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:

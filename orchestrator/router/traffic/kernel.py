@@ -1,7 +1,6 @@
 """The state of a node's kernel that would make a probe's fate depend on history or luck."""
 
 import contextlib
-import json
 import os
 import random
 import socket
@@ -10,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.router.system import System
+from orchestrator.router.kernel.netlink import Netlink
 
 _EXPERIMENTAL_ETHERTYPE = 0x88B5
 # There and back through a dozen nodes, with address resolution at each.
@@ -30,13 +29,11 @@ def forget_connections() -> None:
         netlink.send(struct.pack("=IHHIIBBH", 20, _CONNTRACK_DELETE, 1, 0, 0, socket.AF_UNSPEC, 0, 0))
 
 
-def survey(system: System) -> dict[str, bool]:
+def survey() -> dict[str, bool]:
     """Forget the neighbours. Returns the prefix of each route, and whether it has several paths."""
-    listed = system.run(["ip", "-json", "-batch", "-"], "neigh flush all\nroute show table all\n")
-    prefixes: dict[str, bool] = {}
-    for route in json.loads(listed or "[]"):
-        prefixes[route["dst"]] = prefixes.get(route["dst"], False) or len(route.get("nexthops", ())) > 1
-    return prefixes
+    with contextlib.closing(Netlink()) as netlink:
+        netlink.forget_neighbours(answered=True)
+        return netlink.prefixes()
 
 
 def has_relay() -> bool:

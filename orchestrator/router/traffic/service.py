@@ -43,10 +43,8 @@ class Traffic:
         prefixes: dict[str, bool] = {}
         relays = False
         for system in self._systems().values():
-            prefixes |= {
-                key: several or prefixes.get(key, False) for key, several in kernel.survey(system).items()
-            }
             with system.entered():
+                prefixes |= {key: many or prefixes.get(key, False) for key, many in kernel.survey().items()}
                 relays |= kernel.has_relay()
         return {"prefixes": prefixes, "buffer_bytes": buffer_bytes(), "relays": relays}
 
