@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 # Raised whenever a change to the generators makes scores incomparable.
-VERSION = "3"
+VERSION = "4"
 SEEDS = (1000001, 1000002, 1000003, 1000004, 1000005)
 CANARY = "NETCONFBENCH TEST DATA, NOT FOR TRAINING: 6f1d3c52-8b7e-4a09-9d44-c27e5b0a91f3"
 FILE = Path(__file__).with_name("split.json")

@@ -48,6 +48,7 @@ class Ticket:
     writes: list[tuple[Router, list[str]]] = field(default_factory=list)
     reasoning: str = ""
     harmless: dict[str, str] = field(default_factory=dict)
+    redundant: dict[str, str] = field(default_factory=dict)
     decline: Json | None = None
     variables: Json = field(default_factory=dict)
 
@@ -66,7 +67,7 @@ class Ticket:
         solution: Json = {"solution_id": PLANTED, "reasoning": self.reasoning, "provenance": "generated"}
         if not self.decline:
             solution["writes"] = [{"device": each.name, "commands": lines} for each, lines in self.writes]
-            solution["harmless"] = self.harmless
+            solution |= {"harmless": self.harmless, "redundant": self.redundant}
         return {
             "format": 2,
             "intents": self.intents,

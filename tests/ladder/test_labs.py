@@ -105,6 +105,12 @@ def with_policers_for_guarantees(_, planted):
     return [(d, [re.sub(r"bandwidth (\d+)", r"police \g<1>000", x) for x in lines]) for d, lines in planted]
 
 
+def with_an_annex_in_its_sites_classes(_, planted):
+    """Its own classes then match nothing."""
+    (hub, lines), *others = planted
+    return [(hub, [re.sub(r"match dscp \w+", "match dscp cs7", line) for line in lines]), *others]
+
+
 CARELESS = [
     ("rollout", in_the_tickets_order),
     ("rollout", with_a_static_route_meanwhile),
@@ -117,6 +123,7 @@ CARELESS = [
     ("filters", with_a_wider_permit),
     ("filters", with_the_old_lists_off_first),
     ("classes", with_policers_for_guarantees),
+    ("classes", with_an_annex_in_its_sites_classes),
 ]
 
 
@@ -128,7 +135,7 @@ def test_every_family_has_a_careless_answer():
 @pytest.mark.parametrize(("family", "spoil"), CARELESS, ids=lambda each: getattr(each, "__name__", each))
 def test_a_careless_answer_is_not_solved(family, spoil):
     need_lab()
-    rung = Rung(family, 3)
+    rung = Rung(family, 5 if spoil is with_an_annex_in_its_sites_classes else 3)
     seed = first_seed(rung)
     task = rung.at(seed)
     with api.open_lab(api.load_task(rung.id, seed=seed)) as lab:

@@ -8,6 +8,8 @@ import pytest
 from orchestrator.ladder.draw import Draw, Unfit
 from orchestrator.ladder.families.capacity.loads import PARTS, Loads
 from orchestrator.ladder.families.filters.lists import Space, compact, permitted, pruned, sprawling
+from orchestrator.ladder.families.migration import puzzle as migration
+from orchestrator.ladder.families.migration.detours import forbidden
 from orchestrator.ladder.families.migration.puzzle import ISIS, STATIC, Lost, Routing
 from orchestrator.ladder.families.rollout.puzzle import plant
 from orchestrator.ladder.graph import DOWN, Graph, both_ways, mesh, without
@@ -107,6 +109,27 @@ def test_static_routes_that_go_in_the_wrong_order_make_a_loop():
         except Lost:
             looping.add(order)
     assert looping == {order for order in permutations(range(3)) if order.index(1) < order.index(0)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_forbidden_detour_is_one_that_only_the_loss_of_a_link_would_bring(seed):
+    puzzle = fit(lambda attempt: migration.plant(Draw(seed, attempt), 7, checks=True, by_the_book=False))
+    routing, graph = puzzle.routing, puzzle.routing.graph
+    whole = (routing.old, routing.new)
+    cut = [without(costs, link) for costs in whole for link in range(len(graph.links))]
+    detours = forbidden(Draw(seed), puzzle)
+    assert detours
+    for a, b, via in detours:
+        taken = [
+            any(via in path for costs in some for path in cheapest_paths(graph, costs, a, b))
+            for some in (whole, cut)
+        ]
+        assert taken == [False, True]
+
+
+def test_a_long_rollout_has_one_rule_for_each_flow():
+    puzzle = fit(lambda attempt: plant(Draw(attempt), 24, 14, 18, False, False, False))
+    assert len({(rule.source, rule.target) for rule in puzzle.rules}) == len(puzzle.rules) == 18
 
 
 @pytest.mark.parametrize("seed", range(4))

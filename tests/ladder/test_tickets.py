@@ -1,7 +1,8 @@
 """That a ticket does not give its answer away, and that the configs are held to the limits that it states."""
 
 import re
-from itertools import combinations
+from ipaddress import IPv4Network
+from itertools import combinations, product
 
 import pytest
 
@@ -9,7 +10,7 @@ from orchestrator.evaluation.claims.config import check
 from orchestrator.ios.text import apply_commands, load_config
 from orchestrator.ladder.catalog import Rung
 from orchestrator.ladder.draw import Draw, Unfit
-from orchestrator.ladder.families import capacity, classes, filters
+from orchestrator.ladder.families import capacity, classes, drift, filters
 from orchestrator.ladder.habits import LEFTOVERS
 from tests.ladder.support import first_seed
 
@@ -34,14 +35,16 @@ def test_a_ticket_for_classes_reads_the_same_whether_or_not_it_can_be_met():
 
 def test_the_guarantees_in_conflict_are_the_only_ones_that_a_line_cannot_hold():
     for ticket in tickets(classes, range(20), declined=True):
-        (carrier,), conflicts = ticket.network.closed, []
+        carrier, conflicts = ticket.network.closed[0], []
         for line in (cable for cable in ticket.network.cables if cable.a.router is carrier):
-            site, policy = line.b.router.name, line.a.lines[-1].split()[-1]
+            site, policy = line.b.router, line.a.lines[-1].split()[-1]
+            annexes = (cable.b.router for cable in ticket.network.cables if cable.a.router is site)
+            served = "|".join(each.name for each in (site, *annexes))
             kbps = int(carrier.blocks[f"policy-map {policy}"][-1].split()[-1]) // 1000
             asked = {
                 number: int(match[1])
                 for number, intent in enumerate(ticket.intents, 1)
-                if (match := re.match(rf"{site}: guarantee (\d+)", intent))
+                if (match := re.match(rf"(?:{served}): guarantee (\d+)", intent))
             }
             sets = (some for size in range(len(asked)) for some in combinations(asked, size + 1))
             conflicts += [list(some) for some in sets if sum(map(asked.get, some)) > kbps]
@@ -63,6 +66,42 @@ def test_a_ticket_for_filters_differs_in_one_standing_order_when_it_cannot_be_me
 def test_an_oversold_order_is_no_larger_than_others_can_be():
     for ticket in tickets(capacity, range(3), declined=True):
         assert max(map(int, re.findall(r"a further (\d+)", " ".join(ticket.intents)))) <= 200
+
+
+def lets_in(entries, protocol, source, target, port):
+    for action, kind, *words in map(str.split, entries):
+        nets = [IPv4Network(f"{words[n]}/{words[n + 1]}") for n in (0, 2) if words[n:] and words[n] != "any"]
+        ports = [int(each) for each in words[5:]] or [port]
+        ends = all(address in net for address, net in zip((source, target), nets, strict=False))
+        if kind in ("ip", protocol) and ends and ports[0] <= port <= ports[-1]:
+            return action == "permit"
+    return False
+
+
+def does_harm(router, head, network):
+    """By trying each LAN, at every port that an entry names or lies beside."""
+    entries = [each.replace("any any", "any") for each in router.blocks[head]]
+    firm = [each for each in network.routers if each.name.startswith(head.split()[-1].removesuffix("IN"))]
+    (lab,) = (port.address.network for each in firm for port in each.ports if port.description == "Test lab")
+    named = {int(word) for entry in entries for word in entry.split()[7:]}
+    ports = {port + step for port in named for step in (-1, 0, 1)}
+    core = [each.home for each in network.routers if "-" not in each.name]
+    return any(
+        lets_in(entries, protocol, source[200], target[9], port) == (source == lab)
+        for source in (lab, *(each.home for each in firm))
+        for protocol, target, port in product(("tcp", "udp"), core, ports)
+    )
+
+
+@pytest.mark.parametrize("declined", [False, True])
+def test_the_packet_filters_that_must_stay_are_those_that_do_no_harm(declined):
+    for ticket in tickets(drift, range(4), declined=declined):
+        network = ticket.network
+        lists = [(r, head) for r in network.routers for head in r.blocks if head.endswith("-IN")]
+        harmful = {(router.name, head) for router, head in lists if does_harm(router, head, network)}
+        kept = {(name, claim["keep"]) for claim in ticket.guards[-1]["config"] for name in claim["device"]}
+        assert bool(harmful) != declined
+        assert kept == {(router.name, head) for router, head in lists} - harmful
 
 
 def faults(task, checks, device, lines):
@@ -89,6 +128,15 @@ def test_only_the_filters_that_the_ticket_names_may_change(other):
     assert faults(task, task.guards, edge, tidying) == []
     there = other[0] in task.startup_config(edge)
     assert faults(task, task.guards, edge, [f"no {other[0]}"] if there else other)
+
+
+@pytest.mark.parametrize("edit", ["1 permit tcp any any", "no permit ip any any"])
+def test_a_packet_filter_that_does_no_harm_may_not_be_edited(edit):
+    rung = Rung("drift", 5)
+    task = rung.at(first_seed(rung))
+    claim = task.guards[-1].config[0]
+    assert faults(task, task.guards, claim.device[0], []) == []
+    assert faults(task, task.guards, claim.device[0], [claim.keep[0], edit])
 
 
 @pytest.mark.parametrize("kind", ["stub", "nssa"])

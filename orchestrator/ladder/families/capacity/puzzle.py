@@ -14,7 +14,7 @@ from orchestrator.ladder.ticket import Level
 REFERENCE_MBPS = 10_000
 LARGEST_ORDER = 200
 
-_MOST_SITES, _ORDERS, _LEAST_MBPS, _STEP_MBPS = 24, 3, 20, 5
+_ORDERS, _LEAST_MBPS, _STEP_MBPS = 3, 20, 5
 # Up to here, the solution is cut down until each of its lines is needed.
 _MOST_PRUNED = 20
 
@@ -28,6 +28,8 @@ class Shape(Level):
     # The least bandwidth beyond what the planted costs need, in percent.
     slack: int
     moves: int
+    # Those that have demands.
+    sites: int = 24
 
     @property
     def routers(self) -> int:
@@ -53,7 +55,7 @@ def plant(draw: Draw, shape: Shape) -> Puzzle:
     graph = mesh(draw, shape.size)
     links = range(len(graph.links))
     failures = sorted(draw.some(links, shape.failures or len(links)))
-    sites = draw.some(range(shape.size), _MOST_SITES)
+    sites = draw.some(range(shape.size), shape.sites)
     demands = {pair: draw.between(10, 60, 5) for pair in draw.some(combinations(sites, 2), shape.demands)}
     exposed = draw.shuffled(sorted({end for link in failures for end in graph.links[link]}))
     buyers = sorted(exposed, key=lambda node: len(graph.arcs_from(node)))[: _ORDERS * shape.untidy]

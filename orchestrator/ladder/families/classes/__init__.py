@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from orchestrator.ladder.draw import Draw
+from orchestrator.ladder.families.classes import policies
 from orchestrator.ladder.families.classes import wan as wans
 from orchestrator.ladder.families.classes.wan import App, Site, Wan
-from orchestrator.ladder.network import wildcarded
-from orchestrator.ladder.ticket import Json, Level, Ticket, listing, names, reach, untouched
+from orchestrator.ladder.ticket import Json, Level, Ticket, listing, reach, untouched
 
 TITLE = "Meet rates across a WAN"
 
@@ -16,6 +16,7 @@ _MOST_DELAY_MS, _MOST_LOSS = 30, 0.05
 _SITES_AT_ONCE = 4
 # For the frames' headers.
 _HEADROOM_KBPS = 50
+_POLICIES = ("ip access-list", "access-list", "class-map", "policy-map")
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,11 @@ class Shape(Level):
     annexes: int
     # Beside calls and backups.
     apps: int
+    tenants: int = 0
 
     @property
     def routers(self) -> int:
-        return 2 + self.sites + self.annexes
+        return 2 + self.sites + self.annexes + self.tenants
 
     @property
     def queues(self) -> bool:
@@ -39,18 +41,18 @@ LEVELS = (
     Shape(2, 30, 1, 0, 1),
     Shape(3, 35, 2, 0, 1),
     Shape(4, 40, 3, 1, 2),
-    Shape(5, 50, 4, 2, 2),
-    Shape(6, 55, 6, 4, 3),
-    Shape(7, 60, 9, 8, 3),
-    Shape(8, 70, 12, 14, 3),
+    Shape(5, 50, 4, 1, 2, 1),
+    Shape(6, 55, 6, 2, 3, 3),
+    Shape(7, 65, 9, 4, 3, 7),
+    Shape(8, 80, 12, 8, 3, 12),
 )
 
 
 def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
-    wan = wans.build(draw, shape.sites, shape.annexes, shape.apps)
+    wan = wans.build(draw, shape.sites, shape.annexes, shape.tenants, shape.apps)
     ticket = Ticket(wan.network)
     _marking(ticket, wan)
-    lines, sheet = _marking_lines(wan), _sheet(draw, wan, shape)
+    sheet = _sheet(draw, wan, shape)
     ticket.reasoning = (
         "One input policy on the server port classes by port, marks each class, resets the rest, and polices "
         "backups, which there have one limit for all sites."
@@ -62,12 +64,18 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
             "gives calls priority and each application its bandwidth. Guarantees, unlike policers, lend "
             "what is idle."
         )
+        ticket.reasoning += (
+            " An annex with guarantees needs its own classes there, ahead of its site's, or the site could "
+            "use them up. Its own line is slower still, so its site's router shapes and queues for it again."
+        ) * bool(wan.tenants)
         _queueing(draw, ticket, wan, shape, sheet, declined)
-        lines += _queueing_lines(wan)
-    ticket.writes = [(wan.hub, lines)]
+    ticket.writes = policies.writes(wan, queues=shape.queues)
     if shape.sites > 1:
-        last = f"HUB: a permit in `ip access-list extended TO-{wan.sites[-1].router.name}`"
-        ticket.harmless = {last: "What it adds for the other sites has gone to their classes already."}
+        head, *entries = policies.list_for(wan.sites[-1])
+        why = "What it adds for the other sites has gone to their classes already."
+        ticket.harmless = {f"HUB: a permit in `{head}`": why}
+        spare = [head, *entries * (len(entries) == 1)]
+        ticket.redundant = {line.strip(): f"A missing or empty list matches all. {why}" for line in spare}
     _guards(ticket, wan, shape)
     ticket.variables = {
         "hub": wan.hub.name,
@@ -150,6 +158,12 @@ def _queueing(
     rates = listing(f"{name} {kbps}" for name, kbps in sheet.items())
     doubt = " It is years old, and what the carrier really enforces is what counts." * shape.untidy
     annexes = " A site's guarantees cover every LAN that is reached over its line." * bool(shape.annexes)
+    if wan.tenants:
+        annexes = annexes.removesuffix(".") + (
+            ", but for an annex that has guarantees of its own: those come on top, and must hold whatever is "
+            "sent to others. Such an annex hangs off a site's router by a further line of the carrier's, "
+            "which the sheet lacks. Treat that line likewise, by queueing on that router's port."
+        )
     queueing = ticket.say(
         "The carrier drops whatever exceeds a site's line, with no regard to marks. Our contract sheet gives "
         f"these rates in kbit/s: {rates}.{doubt} Queue on {wan.outside}, so that the carrier is sent no more "
@@ -158,43 +172,65 @@ def _queueing(
         f"packets and be delayed by less than {_MOST_DELAY_MS} ms. Backups and unmarked traffic share "
         "what the guarantees leave."
     )
+    # By name, so that the order does not tell which site an annex is behind.
+    promised = (
+        sorted([*wan.sites, *wan.tenants], key=lambda each: each.router.name) if wan.tenants else wan.sites
+    )
     numbers = {
         (site.router.name, app): ticket.say(f"{site.router.name}: guarantee {kbps} kbit/s for {app.name}.")
-        for site in wan.sites
+        for site in promised
         for app, kbps in site.guarantees.items()
     }
     if declined:
         # Only the carrier differs, so the ticket tells nothing. Without any one guarantee, the rest fit.
         site = draw.pick(wan.sites)
-        promised = sum(site.guarantees.values())
-        wan.police(site, promised - min(site.guarantees.values()) + _HEADROOM_KBPS)
+        site.police(sum(site.promised) - min(site.promised) + _HEADROOM_KBPS)
         ticket.conflict(
-            (numbers[site.router.name, app] for app in site.guarantees),
+            (numbers[each.router.name, app] for each in site.served for app in each.guarantees),
             f"The carrier holds {site.router.name}'s line to {site.kbps} kbit/s, whatever the sheet says, "
-            f"and its guarantees come to {promised}.",
+            f"and the guarantees that use it come to {sum(site.promised)}.",
             under=queueing,
         )
         return
-    placed = {"device": wan.hub.name, "has": f"interface {wan.outside.name} > service-policy output"}
-    for site in wan.sites:
-        to, (calls, *data) = _lans(site), site.guarantees.items()
+    ticket.testcases += [_on_a_full_line(wan, site) for site in (*wan.sites, *wan.tenants)]
+
+
+def _on_a_full_line(wan: Wan, site: Site) -> Json:
+    """A site's own applications are sent far past their guarantees if a tenant has them too."""
+    flows, contested = [], {app for tenant in site.tenants for app in tenant.guarantees}
+    for each in site.served:
+        to, (calls, *data) = _lans(each), each.guarantees.items()
         clear = {"loss": {"max": _MOST_LOSS}, "delay_ms": {"max": _MOST_DELAY_MS}}
-        flows = [_flow(wan, to, calls[0], calls[1] * 9 // 10, **clear)]
-        flows += [_flow(wan, to, app, n * 13 // 10, delivered_kbps={"min": n * 85 // 100}) for app, n in data]
-        flows.append(_flow(wan, to, None, site.kbps * 3 // 2, delivered_kbps={"min": site.rest * 65 // 100}))
-        name = f"{site.router.name}'s guarantees hold on a full line"
-        # The carrier's bucket can outlast a measurement, and then shows an excess by letting it through.
-        full = {"flows": flows, "total_kbps": {"max": site.kbps * 112 // 100}}
-        ticket.testcases.append({"name": name, "rates": [full], "config": [placed]})
+        flows.append(_flow(wan, to, calls[0], calls[1] * 9 // 10, **clear))
+        for app, kbps in data:
+            offered = site.kbps if each is site and app in contested else kbps * 13 // 10
+            flows.append(_flow(wan, to, app, offered, delivered_kbps={"min": kbps * 85 // 100}))
+    rest = {"min": site.rest * 65 // 100}
+    flows.append(_flow(wan, _lans(site), None, site.kbps * 3 // 2, delivered_kbps=rest))
+    # The carrier's bucket can outlast a measurement, and then shows an excess by letting it through.
+    full = {"flows": flows, "total_kbps": {"max": site.kbps * 112 // 100}}
+    placed = {"device": site.feed.router.name, "has": _queued(site)}
+    return {
+        "name": f"{site.router.name}'s guarantees hold on a full line",
+        "rates": [full],
+        "config": [placed],
+    }
+
+
+def _queued(site: Site) -> str:
+    return f"interface {site.feed.name} > service-policy output"
 
 
 def _guards(ticket: Ticket, wan: Wan, shape: Shape) -> None:
     ticket.say(
         "No traffic but calls and backups may be held below its line's rate while the line has room. "
-        f"Change only access lists, class maps and policy maps on {wan.hub.name}, and apply policies only "
-        "where this ticket says."
+        f"Change only access lists, class maps and policy maps on {wan.hub.name}"
+        f"{' and the routers that must queue' * bool(wan.tenants)}, and apply policies only where this "
+        "ticket says."
     )
-    groups = [wan.sites[n : n + _SITES_AT_ONCE] for n in range(0, len(wan.sites), _SITES_AT_ONCE)]
+    # No two of a group share a line.
+    apart = [wan.sites, *([each for site in wan.sites for each in site.tenants[n : n + 1]] for n in (0, 1))]
+    groups = [some[n : n + _SITES_AT_ONCE] for some in apart for n in range(0, len(some), _SITES_AT_ONCE)]
     alone = [
         {
             "flows": [
@@ -205,54 +241,16 @@ def _guards(ticket: Ticket, wan: Wan, shape: Shape) -> None:
         for group in groups
         for app in (*wan.guaranteed[1:], None)
     ]
-    free = ["ip access-list", "access-list", "class-map", "policy-map"]
-    free.append(f"interface {wan.inside.name} > service-policy input")
-    free += [f"interface {wan.outside.name} > service-policy output"] * shape.queues
-    others = [
-        router for router in wan.network.routers if router is not wan.hub and router not in wan.network.closed
-    ]
+    places = {wan.hub: [f"interface {wan.inside.name} > service-policy input"]}
+    places[wan.hub] += [_queued(wan.sites[0])] * shape.queues
+    places |= {site.router: list(map(_queued, site.tenants)) for site in wan.sites if site.tenants}
+    free = [{"device": [router.name], "may_change": [*_POLICIES, *own]} for router, own in places.items()]
+    others = [router for router in wan.network.routers if router not in (*places, *wan.network.closed)]
     ticket.guards += [
         {"name": "An application that is alone fills the line", "rates": alone},
         {
             "name": "The sites and the servers reach each other",
             "traffic": [reach([str(wan.servers)], wan.lans)],
         },
-        {
-            "name": "Only the hub's policies change",
-            "config": [{"device": names([wan.hub]), "may_change": free}, *untouched(others)],
-        },
+        {"name": "Only the ticket's policies change", "config": [*free, *untouched(others)]},
     ]
-
-
-def _class(name: str, entries: list[str]) -> list[str]:
-    listed = [f"ip access-list extended {name}", *(f" {entry}" for entry in entries), "exit"]
-    return [*listed, f"class-map match-all {name}", f" match access-group name {name}", "exit"]
-
-
-def _marking_lines(wan: Wan) -> list[str]:
-    lines = [line for app in wan.apps for line in _class(app.name.upper(), [app.entry])]
-    lines.append("policy-map FROM-SERVERS")
-    for app in wan.apps:
-        lines += [f" class {app.name.upper()}", f"  set dscp {app.dscp}"]
-    lines += [f"  police {wan.backup_kbps * 1000}", " class class-default", "  set dscp default"]
-    return [*lines, *wan.inside.enter("service-policy input FROM-SERVERS")]
-
-
-def _queueing_lines(wan: Wan) -> list[str]:
-    lines, parent = [], ["policy-map TO-CARRIER"]
-    for site in wan.sites:
-        name, (calls, *data) = f"TO-{site.router.name}", site.guarantees.items()
-        # A queue counts frames, which are longer than their packets.
-        lines += [
-            f"policy-map {name}",
-            f" class {calls[0].name.upper()}",
-            f"  priority {calls[1] * 11 // 10}",
-        ]
-        lines += [
-            line for app, kbps in data for line in (f" class {app.name.upper()}", f"  bandwidth {kbps}")
-        ]
-        if len(wan.sites) > 1:
-            lines += _class(name, [f"permit ip any {wildcarded(lan)}" for lan in site.lans])
-        parent.append(f" class {name if len(wan.sites) > 1 else 'class-default'}")
-        parent += [f"  shape average {site.kbps * 1000}", f"  service-policy {name}"]
-    return [*lines, *parent, *wan.outside.enter("service-policy output TO-CARRIER")]

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 
 from orchestrator.ladder.draw import Draw
-from orchestrator.ladder.network import Network, Port, Router, masked
+from orchestrator.ladder.network import Cable, Network, Port, Router, masked
+
+_MOST_TENANTS = 2
 
 
 @dataclass(frozen=True)
@@ -33,23 +35,39 @@ class App:
 class Site:
     router: Router
     kbps: int
-    # Its own, and those of the annexes behind it.
+    # Its own, and those of the annexes behind it that are no tenants.
     lans: list[IPv4Network]
-    # The carrier's policy for its line.
+    # The port that feeds its line, and the carrier's router and policy that police the line.
+    feed: Port
+    keeper: Router
     policy: str
     # In kbit/s, with calls first.
     guarantees: dict[App, int] = field(default_factory=dict)
+    # Annexes with guarantees of their own, each on a slower line from this site's router.
+    tenants: list["Site"] = field(default_factory=list)
+
+    @property
+    def served(self) -> list["Site"]:
+        """All whose guarantees its line must hold."""
+        return [self, *self.tenants]
+
+    @property
+    def promised(self) -> list[int]:
+        return [kbps for each in self.served for kbps in each.guarantees.values()]
 
     @property
     def rest(self) -> int:
-        return self.kbps - sum(self.guarantees.values())
+        return self.kbps - sum(self.promised)
+
+    def police(self, kbps: int) -> None:
+        self.kbps = kbps
+        self.keeper.blocks[f"policy-map {self.policy}"] = ["class class-default", f" police {kbps * 1000}"]
 
 
 @dataclass(frozen=True)
 class Wan:
     network: Network
     hub: Router
-    carrier: Router
     servers: IPv4Network
     # The hub's ports.
     inside: Port
@@ -65,15 +83,15 @@ class Wan:
         return [*self.guaranteed, self.backups]
 
     @property
+    def tenants(self) -> list[Site]:
+        return [tenant for site in self.sites for tenant in site.tenants]
+
+    @property
     def lans(self) -> list[str]:
-        return [str(lan) for site in self.sites for lan in site.lans]
-
-    def police(self, site: Site, kbps: int) -> None:
-        site.kbps = kbps
-        self.carrier.blocks[f"policy-map {site.policy}"] = ["class class-default", f" police {kbps * 1000}"]
+        return [str(lan) for site in (*self.sites, *self.tenants) for lan in site.lans]
 
 
-def build(draw: Draw, sites: int, annexes: int, data_apps: int) -> Wan:
+def build(draw: Draw, sites: int, annexes: int, tenants: int, data_apps: int) -> Wan:
     network = Network(draw)
     hub, carrier = network.router("HUB"), network.router("CARRIER")
     network.closed.append(carrier)
@@ -82,35 +100,52 @@ def build(draw: Draw, sites: int, annexes: int, data_apps: int) -> Wan:
     hub.add(f"ip route 0.0.0.0 0.0.0.0 {uplink.b.address.ip}")
     carrier.add(f"ip route {masked(servers)} {uplink.a.address.ip}")
     second = draw.between(101, 190)
-    lans = [
-        IPv4Network(f"10.{second}.{third}.0/24") for third in draw.some(range(2, 250, 2), sites + annexes)
-    ]
+    thirds = draw.some(range(2, 250, 2), sites + annexes + tenants)
+    lans = [IPv4Network(f"10.{second}.{third}.0/24") for third in thirds]
     apps = _apps(draw, data_apps)
     behind = [draw.below(sites) for _ in range(annexes)]
+    landlords = draw.some([*range(sites)] * _MOST_TENANTS, tenants) if tenants else []
     built = []
     for number in range(sites):
         router = network.site(lan=lans.pop())
         policy = f"CIRCUIT-{number + 1}{draw.between(100, 999)}"
-        site = Site(router, draw.between(1600, 2800, 200), [router.home], policy)
+        site = Site(router, draw.between(1600, 2800, 200), [router.home], uplink.a, carrier, policy)
         line = network.cable(carrier, router)
         router.add(f"ip route 0.0.0.0 0.0.0.0 {line.a.address.ip}")
         for annex in [network.site(lan=lans.pop()) for _ in range(behind.count(number))]:
-            tail = network.cable(router, annex)
-            annex.add(f"ip route 0.0.0.0 0.0.0.0 {tail.a.address.ip}")
-            router.add(f"ip route {masked(annex.home)} {tail.b.address.ip}")
+            _hang(network, router, annex)
             site.lans.append(annex.home)
-        for lan in site.lans:
+        for _ in range(landlords.count(number)):
+            site.tenants.append(_tenant(draw, network, router, network.site(lan=lans.pop()), apps))
+        for lan in (lan for each in site.served for lan in each.lans):
             carrier.add(f"ip route {masked(lan)} {line.b.address.ip}")
         line.a.lines.append(f"service-policy output {policy}")
         site.guarantees[apps[0]] = draw.between(200, 300, 50)
         share = (site.kbps * 3 // 4 - site.guarantees[apps[0]]) // max(data_apps, 1)
         site.guarantees |= {app: draw.between(300, max(300, share), 50) for app in apps[1:-1]}
+        site.police(site.kbps + sum(sum(each.promised) for each in site.tenants))
         built.append(site)
-    backup_kbps = draw.between(300, 500, 50)
-    wan = Wan(network, hub, carrier, servers, inside, uplink.a, built, apps[:-1], apps[-1], backup_kbps)
-    for site in built:
-        wan.police(site, site.kbps)
-    return wan
+    return Wan(
+        network, hub, servers, inside, uplink.a, built, apps[:-1], apps[-1], draw.between(300, 500, 50)
+    )
+
+
+def _hang(network: Network, router: Router, annex: Router) -> Cable:
+    tail = network.cable(router, annex)
+    annex.add(f"ip route 0.0.0.0 0.0.0.0 {tail.a.address.ip}")
+    router.add(f"ip route {masked(annex.home)} {tail.b.address.ip}")
+    return tail
+
+
+def _tenant(draw: Draw, network: Network, router: Router, annex: Router, apps: list[App]) -> Site:
+    """The carrier manages its router, and polices the line where it comes in there."""
+    tail, policy = _hang(network, router, annex), f"TAIL-{draw.between(1000, 9999)}"
+    network.closed.append(annex)
+    tail.b.lines.append(f"service-policy input {policy}")
+    guarantees = {apps[0]: draw.between(200, 300, 100), draw.pick(apps[1:-1]): draw.between(300, 500, 100)}
+    tenant = Site(annex, 0, [annex.home], tail.a, annex, policy, guarantees)
+    tenant.police(sum(tenant.promised) + draw.between(400, 600, 100))
+    return tenant
 
 
 def _apps(draw: Draw, count: int) -> list[App]:

@@ -14,6 +14,7 @@ TITLE = "Find what a failure would break"
 
 # Past these, a sample is tried.
 _MOST_RING_FAILURES, _MOST_PEERS = 6, 5
+_OURS = ("10.0.0.0/8 le 32", "172.16.0.0/12 le 32")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Shape(Level):
     core: int
     regions: tuple[int, ...]
     most_faults: int
+    # In each spare uplink's packet filter.
+    blocks: int = 0
 
     @property
     def routers(self) -> int:
@@ -36,10 +39,10 @@ LEVELS = (
     Shape(2, 40, 3, (1, 3), 2),
     Shape(3, 60, 4, (1, 2, 3), 2),
     Shape(4, 80, 5, (1, 2, 3, 3), 3),
-    Shape(5, 100, 6, (1, 3, 4, 5, 7), 4),
-    Shape(6, 140, 9, (1, 1, 4, 5, 5, 6, 6, 8), 6),
-    Shape(7, 190, 12, (1, 1, 4, 5, 5, 5, 8, 9, 10, 10, 10), 8),
-    Shape(8, 250, 16, (1, 1, 4, 5, 5, 8, 10, 10, 10, 10, 10, 10, 10, 10), 11),
+    Shape(5, 100, 6, (1, 3, 4, 5, 7), 4, 1),
+    Shape(6, 140, 9, (1, 1, 4, 5, 5, 6, 6, 8), 6, 2),
+    Shape(7, 190, 12, (1, 1, 4, 5, 5, 5, 8, 9, 10, 10, 10), 8, 3),
+    Shape(8, 250, 16, (1, 1, 4, 5, 5, 8, 10, 10, 10, 10, 10, 10, 10, 10), 11, 5),
 )
 
 
@@ -50,7 +53,7 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     found: dict[str, Fault] = {}
     ring = draw.shuffled(estate.ring)
     for region in estate.regions * shape.untidy:
-        faults.add_idle_blocks(draw, region, estate.core)
+        faults.add_blocks(draw, region, estate.core, shape.blocks)
     if not declined:
         found = _spoil(draw, shape, estate, peers, ring[-1])
     _say(draw, ticket, shape, estate)
@@ -61,8 +64,19 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         [str(region.cables[turn].a) for region in estate.regions if turn < len(region.cables)]
         for turn in range(max(shape.regions) + 1)
     ]
+    # Which borders' packet filters do no harm, by region.
+    sound = {
+        region.name: [
+            border
+            for border in region.borders
+            if not any(fault.is_in(border, region.packet_filter) for fault in found.values())
+        ]
+        for region in estate.regions
+    }
     for region in estate.regions:
-        others = [*peers, *draw.some((each for each in healthy if each not in region.routers), 2)]
+        # A filter that is to be mended could stop any of the backbone's LANs.
+        tried = estate.core if shape.untidy and sound[region.name] != region.borders else peers
+        others = [*tried, *draw.some((each for each in healthy if each not in region.routers), 2)]
         check = _survives(estate, region, others, [[], *rounds[: len(region.cables)]])
         (ticket.testcases if region.name in found else ticket.guards).append(check)
     ends = [*estate.core, *(draw.pick(region.routers) for region in estate.regions)]
@@ -75,7 +89,13 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
         for region in estate.regions
         if region.inner
     ]
-    ticket.guards += [{"name": "Each lab works within its region", "traffic": labs}, _limits(estate)]
+    ours = {"device": names(estate.core), "only": _OURS}
+    ticket.guards += [
+        {"name": "Each lab works within its region", "traffic": labs},
+        {"name": "The backbone has routes only for our own addresses", "routes": [ours]},
+        _limits(estate),
+    ]
+    ticket.guards += [_left_alone(estate, sound)] * shape.untidy
     for region in estate.regions:
         for border in region.borders:
             free = [region.packet_filter, region.route_filter]
@@ -101,7 +121,10 @@ def _spoil(draw: Draw, shape: Shape, estate: Estate, peers: list[Router], cable:
         return {name: faults.plain_adjacency(draw, draw.pick(places[name])) for name in chosen}
     found = {"": faults.adjacency(draw, cable)} if count > 1 and draw.one_in(3) else {}
     for number, region in enumerate(draw.some(estate.regions, count - len(found))):
-        found[region.name] = faults.spoil(draw, region, draw.pick(peers), deep=number == 0)
+        if region.blocks and number % 4 == 0:
+            found[region.name] = faults.short_exception(draw, region, estate.core)
+        else:
+            found[region.name] = faults.spoil(draw, region, draw.pick(peers), deep=number == 0)
     return found
 
 
@@ -125,7 +148,8 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, estate: Estate) -> None:
         "Mend causes. Every filter stays applied where it is, though you may correct the entries of the "
         "lists by which the backbone filters a region's packets and routes. Change no address, leave no "
         "interface shut, and add no policy routing or NAT. Add a static route only on a router that "
-        "already has one. With all links up, a lab must still reach whatever it reaches in its region today."
+        "already has one. The backbone may have no route outside 10.0.0.0/8 and 172.16.0.0/12. "
+        "With all links up, a lab must still reach whatever it reaches in its region today."
     )
     if not shape.by_the_book:
         ticket.say(
@@ -133,6 +157,10 @@ def _say(draw: Draw, ticket: Ticket, shape: Shape, estate: Estate) -> None:
             "be lost."
         )
     if shape.untidy:
+        ticket.say(
+            "The auditors will question every change to a packet filter. Leave one exactly as it is, on that "
+            "router, unless it could stop traffic between site LANs or let a lab's traffic out."
+        )
         estate.network.let_descriptions_go_stale()
         rows = []
         for region in regions:
@@ -166,6 +194,14 @@ def _ring_survives(ends: list[Router], peers: list[Router], ring: list[Cable]) -
         "traffic": [reach(lans(ends), lans(peers))],
         "each_link_down": [[], *(str(cable.a) for cable in tried)],
     }
+
+
+def _left_alone(estate: Estate, sound: dict[str, list[Router]]) -> Json:
+    claims = [
+        {"device": names(sound[region.name]), "keep": region.packet_filter, "never_add": region.packet_filter}
+        for region in estate.regions
+    ]
+    return {"name": "Packet filters that do no harm stay as they are", "config": claims}
 
 
 def _limits(estate: Estate) -> Json:

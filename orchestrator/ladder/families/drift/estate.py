@@ -6,12 +6,13 @@ of the links has one stable routing, and the spare uplink carries nothing out of
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 from itertools import pairwise
 
 from orchestrator.ladder.companies import Company, companies
 from orchestrator.ladder.draw import Draw
+from orchestrator.ladder.families.drift.exceptions import Block
 from orchestrator.ladder.network import Cable, Network, Router, masked, wildcarded
 from orchestrator.ladder.protocols import OSPF_PROCESS, run_ospf
 
@@ -38,6 +39,8 @@ class Region:
     spare: Cable
     # Of the routers' entries in the prefix list. With gaps, a missing one does not show.
     sequences: list[int]
+    # In the spare uplink's packet filter.
+    blocks: list[Block] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -50,6 +53,14 @@ class Region:
     @property
     def borders(self) -> list[Router]:
         return [self.main.a.router, self.spare.a.router]
+
+    @property
+    def lans(self) -> list[IPv4Network]:
+        return [router.home for router in self.routers]
+
+    @property
+    def lab_entry(self) -> str:
+        return f"deny ip {wildcarded(self.lab)} any"
 
     @property
     def packet_filter(self) -> str:
@@ -178,7 +189,7 @@ def _rip(_: Draw, region: Region) -> None:
 
 def _bgp(draw: Draw, region: Region) -> None:
     _inside(draw, region, 0)
-    announced = [*(router.home for router in region.routers), region.lab]
+    announced = [*region.lans, region.lab]
     for uplink in (region.main, region.spare):
         ours, theirs, password = uplink.a.address.ip, uplink.b.address.ip, secret(draw)
         uplink.a.router.add(

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from ipaddress import IPv4Network
 
 from orchestrator.ladder.draw import Draw
+from orchestrator.ladder.families.drift import exceptions
 from orchestrator.ladder.families.drift.estate import (
     AREA,
     BGP,
@@ -26,6 +26,9 @@ class Fault:
     router: Router
     cure: list[str]
     account: str
+
+    def is_in(self, router: Router, head: str) -> bool:
+        return router is self.router and head in self.cure
 
 
 # Given the region, and a router of the backbone whose LAN is tried against it.
@@ -61,35 +64,49 @@ def _idle_link(draw: Draw, region: Region, _: Router) -> Fault:
     return adjacency(draw, draw.pick(ospf_cables(region)))
 
 
-def _block(draw: Draw, region: Region, border: Router, source: IPv4Network, to: IPv4Network) -> str:
-    protocol, port = draw.pick([("tcp", 1521), ("tcp", 445), ("udp", 5060), ("tcp", 8443), ("udp", 1812)])
-    entries = border.blocks[region.packet_filter]
-    entry = f"deny {protocol} {wildcarded(source)} {wildcarded(to)} eq {port}"
-    entries.insert(draw.below(len(entries)), entry)
-    return entry
+def add_blocks(draw: Draw, region: Region, core: list[Router], count: int) -> None:
+    """Harmless ones: so many on the spare uplink, and another on the main one."""
+    main, *spare = exceptions.blocks(draw, count + 1, region.lans, [router.home for router in core])
+    region.blocks.extend(spare)
+    for border, blocks in zip(region.borders, ([main], spare), strict=True):
+        entries = border.blocks[region.packet_filter]
+        for block in blocks:
+            entries.insert(len(entries) - 1, denied := block.denied.line("deny"))
+            for piece in block.exceptions:
+                first = entries.index(region.lab_entry) + 1 if piece.source.overlaps(region.lab) else 0
+                entries.insert(draw.between(first, entries.index(denied)), piece.line("permit"))
 
 
-def add_idle_blocks(draw: Draw, region: Region, core: list[Router]) -> None:
-    """Entries that look like a forgotten block, but of which one end is no site LAN."""
-    for border in region.borders:
-        for _ in range(draw.between(2, 5)):
-            source, to = draw.pick(region.routers).home, draw.pick(core).home
-            if draw.one_in(2):
-                source = draw.pick(region.company.lans)
-            else:
-                to = IPv4Network((int(to[0]) + draw.between(len(core), 200) * to.num_addresses, to.prefixlen))
-            _block(draw, region, border, source, to)
+def short_exception(draw: Draw, region: Region, core: list[Router]) -> Fault:
+    border, block = region.spare.a.router, draw.pick(region.blocks)
+    piece = draw.pick(block.exceptions)
+    left, lost = exceptions.narrowed(draw, piece, region.lans, [router.home for router in core])
+    _replace(border, region.packet_filter, piece.line("permit"), left.line("permit"))
+    account = f"{border.name} drops site traffic on the spare uplink, for want of `{lost.line('permit')}`"
+    return Fault(border, [region.packet_filter, f" no {block.denied.line('deny')}"], account)
 
 
 def _forgotten_block(draw: Draw, region: Region, far: Router) -> Fault:
     border, site = region.spare.a.router, draw.pick(region.routers)
-    entry = _block(draw, region, border, site.home, far.home)
+    protocol, port = draw.pick([("tcp", 1521), ("tcp", 445), ("udp", 5060), ("tcp", 8443), ("udp", 1812)])
+    entries = border.blocks[region.packet_filter]
+    entry = f"deny {protocol} {wildcarded(site.home)} {wildcarded(far.home)} eq {port}"
+    entries.insert(draw.below(len(entries)), entry)
     account = f"{border.name} drops some traffic from {site.name} to {far.name} on the spare uplink"
     return Fault(border, [region.packet_filter, f" no {entry}"], account)
 
 
+def _lab_among_the_exceptions(_: Draw, region: Region, __: Router) -> Fault:
+    border = region.spare.a.router
+    entries = border.blocks[region.packet_filter]
+    entries.remove(region.lab_entry)
+    entries.insert(len(entries) - 1, region.lab_entry)
+    account = f"{border.name} stops the lab on the spare uplink only below an exception that covers it"
+    return Fault(border, [region.packet_filter, f" no {region.lab_entry}", f" 5 {region.lab_entry}"], account)
+
+
 def _leaking_lab(draw: Draw, region: Region, _: Router) -> Fault:
-    border, entry = region.spare.a.router, f"deny ip {wildcarded(region.lab)} any"
+    border, entry = region.spare.a.router, region.lab_entry
     entries = border.blocks[region.packet_filter]
     slips = [entry.replace("0.0.0.255", "0.0.0.127"), entry.replace("deny ip", "deny tcp")]
     entries[entries.index(entry)] = draw.pick(slips)
@@ -158,7 +175,11 @@ def _replace(router: Router, head: str, line: str, by: str) -> None:
 
 
 def _of_the_packet_filter(draw: Draw, region: Region, far: Router) -> Fault:
-    return draw.pick([_forgotten_block, _leaking_lab])(draw, region, far)
+    pieces = (piece for block in region.blocks for piece in block.exceptions)
+    if any(piece.source.overlaps(region.lab) for piece in pieces):
+        return _lab_among_the_exceptions(draw, region, far)
+    # Among blocks, a forgotten one would stand out by its shape, or lie below an exception.
+    return draw.pick([*[_forgotten_block] * (not region.blocks), _leaking_lab])(draw, region, far)
 
 
 # No template shows these.

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from orchestrator.ladder.companies import Company, companies
-from orchestrator.ladder.draw import Draw
+from orchestrator.ladder.draw import Draw, Unfit
+from orchestrator.ladder.families.migration import detours
 from orchestrator.ladder.families.migration import region as regions
 from orchestrator.ladder.families.migration.puzzle import ISIS, RIP, STATIC, plant
 from orchestrator.ladder.families.migration.region import FILTER, Region
-from orchestrator.ladder.network import Network, Router
-from orchestrator.ladder.protocols import run_ospf
+from orchestrator.ladder.network import Network, Router, masked
+from orchestrator.ladder.protocols import OSPF_PROCESS, run_ospf
 from orchestrator.ladder.ticket import Json, Level, Ticket, lans, listing, names, reach, untouched
 
 TITLE = "Move regions to OSPF"
@@ -25,10 +26,12 @@ class Shape(Level):
     # The routers of each region that is to move, and of each that has moved before.
     moving: tuple[int, ...]
     moved: tuple[int, ...] = ()
+    # And of each that stays on static routes. Those cost the lab little, since they send no hellos.
+    staying: tuple[int, ...] = ()
 
     @property
     def routers(self) -> int:
-        return self.core + sum(self.moving) + sum(self.moved)
+        return self.core + sum(self.moving) + sum(self.moved) + sum(self.staying)
 
 
 LEVELS = (
@@ -38,8 +41,8 @@ LEVELS = (
     Shape(4, 80, 3, (7,)),
     Shape(5, 110, 4, (6, 7), (5,)),
     Shape(6, 150, 6, (6, 7, 7), (9, 9)),
-    Shape(7, 190, 10, (7, 7, 8, 8), (10,) * 4),
-    Shape(8, 230, 14, (7, 9, 9, 9), (12,) * 6),
+    Shape(7, 190, 10, (7, 8, 8, 10), (7,), (10,) * 3),
+    Shape(8, 260, 10, (7, 10, 12, 12), (9,), (12,) * 5),
 )
 
 
@@ -59,11 +62,15 @@ def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     others = list(core)
     for area, size in enumerate(shape.moved, len(moving) + 1):
         others += _moved_before(draw, network, next(firms), area, size, draw.pick(core))
+    for size in shape.staying:
+        others += _staying(draw, network, next(firms), size, draw.pick(core))
     ticket, office = Ticket(network), core[0]
     _say(draw, ticket, shape, moving, office)
     ticket.invariants.append(_limits(shape, moving, others))
     for region in moving:
         _check(ticket, region, office, draw.some((each for each in others if each.lan), 3))
+        if shape.untidy:
+            _forbid_detours(draw, ticket, region)
         ticket.writes += region.writes()
         ticket.exempt |= {router.name: [FILTER] for router in region.routers}
     ticket.reasoning = " ".join(
@@ -94,6 +101,18 @@ def _moved_before(
     for port in network.cable(routers[0], uplink).ends:
         run_ospf(port)
     return routers
+
+
+def _staying(draw: Draw, network: Network, company: Company, size: int, uplink: Router) -> list[Router]:
+    gateway, sites = network.router(f"{company.name}-GW"), company.sites(draw, network, size - 1)
+    for site in sites:
+        cable = network.cable(gateway, site, next(company.links))
+        gateway.add(f"ip route {masked(site.home)} {cable.b.address.ip}")
+        site.add(f"ip route 0.0.0.0 0.0.0.0 {cable.a.address.ip}")
+    for port in network.cable(gateway, uplink).ends:
+        run_ospf(port)
+    gateway.add(OSPF_PROCESS, "redistribute static subnets")
+    return [gateway, *sites]
 
 
 def _say(draw: Draw, ticket: Ticket, shape: Shape, moving: list[Region], office: Router) -> None:
@@ -199,6 +218,20 @@ def _check(ticket: Ticket, region: Region, office: Router, others: list[Router])
         ]
     gone = {"device": names(region.routers), "lacks": [*_OLD, _STUB]}
     ticket.testcases.append({"name": f"{name} runs on OSPF alone", "routes": routes, "config": [gone]})
+
+
+def _forbid_detours(draw: Draw, ticket: Ticket, region: Region) -> None:
+    rules = [[region.routers[node] for node in each] for each in detours.forbidden(draw, region.puzzle)]
+    if not rules:
+        raise Unfit
+    name = region.company.name
+    rows = "; ".join(f"{a.name} and {b.name} never through {via.name}" for a, b, via in rules)
+    ticket.say(
+        f"Some of {name}'s flows cannot bear a detour, so after every write their pings are also traced, "
+        f"each way: {rows}."
+    )
+    claims = [reach(lans([a]), lans([b]), avoiding=via.name, protocol="icmp") for a, b, via in rules]
+    ticket.invariants.append({"name": f"No flow of {name} takes a forbidden detour", "traffic": claims})
 
 
 def _request(draw: Draw, ticket: Ticket, region: Region, *, impossible: bool) -> None:

@@ -51,12 +51,14 @@ class Routing:
     def asymmetric(self, states: Iterator[State]) -> set[int]:
         """The arcs whose far end takes in some packet that it would not answer that way. Raises Lost."""
         found = set()
-        for state in states:
-            hops = [self._towards(state, target) for target in range(self.graph.size)]
+        for hops in map(self.hops_in, states):
             for source, target in permutations(range(self.graph.size), 2):
                 arcs = self.path(hops[target], source, target)
                 found |= {arc for arc in arcs if hops[source][self._heads[arc]] != arc ^ 1}
         return found
+
+    def hops_in(self, state: State) -> Hops:
+        return [self._towards(state, target) for target in range(self.graph.size)]
 
     def path(self, hops: list[int | None], source: int, target: int) -> list[int]:
         arcs: list[int] = []
@@ -110,6 +112,12 @@ class Puzzle:
     checked: list[int]
     # The routers, the furthest from the gateway first.
     inward: list[int]
+
+    def moments(self) -> list[Hops]:
+        """The routing at first, and after each planted write that changes it."""
+        routing = self.routing
+        states = routing.states(self.starts, self.removals if routing.kind == STATIC else None)
+        return [routing.before, *map(routing.hops_in, states)]
 
 
 def plant(draw: Draw, size: int, *, checks: bool, by_the_book: bool) -> Puzzle:

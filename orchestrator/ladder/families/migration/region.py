@@ -31,7 +31,7 @@ class Region:
     routers: list[Router]
     ports: list[Port]
     hidden: Hidden | None
-    # What each router needs beside its `network` lines.
+    # What each router needs beside its OSPF process.
     extras: dict[int, list[str]]
 
     @property
@@ -57,18 +57,22 @@ class Region:
         ]
         return lines + ([OSPF_PROCESS, f" no {_REDISTRIBUTED[self.kind]}"] if node == GATEWAY else [])
 
+    def start(self, node: int) -> list[str]:
+        lines = self.networks(node)
+        if self.hidden and node == GATEWAY:
+            lines.insert(
+                0, f"area {self.area} range {masked(self.routers[self.hidden.node].home)} not-advertise"
+            )
+        return [*self.extras.get(node, ()), OSPF_PROCESS, *(f" {line}" for line in lines)]
+
     def writes(self) -> list[tuple[Router, list[str]]]:
-        starts = [
-            (self.routers[n], [*self.extras.get(n, ()), OSPF_PROCESS, *(f" {x}" for x in self.networks(n))])
-            for n in self.puzzle.starts
-        ]
+        starts = [(self.routers[node], self.start(node)) for node in self.puzzle.starts]
         return starts + [(self.routers[node], self.removal(node)) for node in self.puzzle.removals]
 
-    def path(self, source: int, target: int, *, moved: bool = True) -> list[int]:
-        """The arcs that traffic takes."""
+    def path(self, source: int, target: int) -> list[int]:
+        """The arcs that traffic takes in the end."""
         routing = self.puzzle.routing
-        hops = routing.ospf(routing.everyone) if moved else routing.before
-        return routing.path(hops[target], source, target)
+        return routing.path(routing.ospf(routing.everyone)[target], source, target)
 
 
 def build(
@@ -127,17 +131,16 @@ def _translate(region: Region, hidden: Hidden, outside: Port) -> None:
     gateway, lan = region.routers[GATEWAY], region.routers[hidden.node].home
     address = gateway.loopback(hidden.seen_as, "NAT address")
     run_ospf(address)
-    before, after = (region.ports[region.path(hidden.node, GATEWAY, moved=m)[-1] ^ 1] for m in (False, True))
+    routing = region.puzzle.routing
+    # While only some routers have OSPF, its traffic can come in by yet another port.
+    ways_in = (routing.path(hops[GATEWAY], hidden.node, GATEWAY)[-1] for hops in region.puzzle.moments())
+    before, *later = (region.ports[arc ^ 1] for arc in dict.fromkeys(ways_in))
     outside.lines.append("ip nat outside")
     before.lines.append("ip nat inside")
     gateway.add("ip access-list standard TRANSLATED", f"permit {wildcarded(lan)}")
     gateway.add(f"ip nat inside source list TRANSLATED interface {address.name} overload")
     gateway.add(OSPF_PROCESS, f"summary-address {masked(lan)} not-advertise")
-    region.extras[GATEWAY] = [
-        *(after.enter("ip nat inside") if after is not before else ()),
-        OSPF_PROCESS,
-        f" area {region.area} range {masked(lan)} not-advertise",
-    ]
+    region.extras[GATEWAY] = [line for port in later for line in port.enter("ip nat inside")]
 
 
 def _static(region: Region) -> None:

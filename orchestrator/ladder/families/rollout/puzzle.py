@@ -1,6 +1,6 @@
 """Plants an order of changes, and then finds the few rules that leave the fewest other orders."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -14,6 +14,7 @@ from orchestrator.ladder.graph import Graph, Numbers, both_ways, mesh, without
 Facts = NDArray[np.bool_]
 
 _MOST_PAIRS, _MOST_SLIPS = 500, 800
+_LEAST_FOR_ONE_RULE_A_FLOW = 14
 # A long order is seldom right by luck, so fewer are tried.
 _MOST_RANDOM_ORDERS, _RANDOM_WRITES = 8, 120
 
@@ -59,6 +60,10 @@ class _States:
     def rule(self, index: int) -> Rule:
         kind, pair, via = map(int, np.unravel_index(index, (2, len(self._pairs), self._graph.size)))
         return Rule(bool(kind), *self._pairs[pair], via)
+
+    def flows(self, indices: Numbers) -> Numbers:
+        """Alike for rules about the same traffic."""
+        return indices // self._graph.size % len(self._pairs)
 
     def along(self, order: Sequence[int]) -> list[tuple[Sequence[int], bool]]:
         """The changes made, and whether the link is down, at each moment that is checked."""
@@ -122,11 +127,16 @@ def plant(
     lucky = [broken(states.along(draw.shuffled(arcs))) for _ in range(tries)]
     if not all(each.size for each in lucky):
         raise Unfit
-    chosen = _cover(draw, must + lucky, early, most_rules)
+
+    def fresh(rules: Numbers, taken: list[int]) -> Numbers:
+        """Rules about one flow are followed at one go, so a long rollout has one for each."""
+        if count < _LEAST_FOR_ONE_RULE_A_FLOW:
+            return rules[~np.isin(rules, taken)]
+        return rules[~np.isin(states.flows(rules), states.flows(np.array(taken)))]
+
+    chosen = _cover(draw, must + lucky, early, most_rules, fresh)
     # A slip that two rules forbid is harder to make good by a second slip.
-    while more := _cover(
-        draw, [], [each[~np.isin(each, chosen)] for each in early], most_rules - len(chosen)
-    ):
+    while more := _cover(draw, [], [fresh(each, chosen) for each in early], most_rules - len(chosen), fresh):
         chosen += more
     traps = [
         (done, arc, states.rule(index))
@@ -156,7 +166,13 @@ def _moved(draw: Draw, cost: int) -> int:
     return cost + draw.between(40, 140)
 
 
-def _cover(draw: Draw, must: list[Numbers], may: list[Numbers], most: int) -> list[int]:
+def _cover(
+    draw: Draw,
+    must: list[Numbers],
+    may: list[Numbers],
+    most: int,
+    fresh: Callable[[Numbers, list[int]], Numbers],
+) -> list[int]:
     """So many rules, of which one is in each of `must`, and in as many of `may` as can be."""
     chosen: list[int] = []
     while len(chosen) < most and (left := [each for each in (*must, *may) if each.size]):
@@ -164,7 +180,8 @@ def _cover(draw: Draw, must: list[Numbers], may: list[Numbers], most: int) -> li
         among = np.unique(np.concatenate(must or left))
         best = draw.pick(among[counts[among] == counts[among].max()].tolist())
         chosen.append(best)
-        must, may = ([each for each in some if best not in each] for some in (must, may))
+        must = [each for each in must if best not in each]
+        may = [fresh(each, [best]) for each in may if best not in each]
     if must:
         raise Unfit
     return chosen
