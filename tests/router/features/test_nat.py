@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.labs import configure, pings, show
+from tests.labs import boot, configure, pings, show
 from tests.router.features.edge import H1, H1_B, H1_C, H2, back, blocked, holds, out, parsed
 
 PAT = "access-list 1 permit 10.1.1.10 0.0.0.1\nip nat inside source list 1 interface Gi0/1 overload"
@@ -185,3 +185,24 @@ def test_a_translation_ends_with_its_timeout(lab):
     assert pings(lab, "H1", f"{H2} source {H1_B}")
     time.sleep(1.2)
     assert translations(lab) == {("icmp", "203.0.113.1", H1_B, H2)}
+
+
+def test_an_answer_is_translated_back_even_if_it_leaves_by_a_port_that_is_not_inside():
+    def port(number, address, role=""):
+        return f"interface Gi0/{number}\n ip address {address} 255.255.255.0\n {role}\n"
+
+    configs = {
+        "IN": port(0, "10.0.0.2")
+        + port(1, "10.0.1.2")
+        + "interface Lo0\n ip address 10.9.0.1 255.255.255.0\nip route 0.0.0.0 0.0.0.0 10.0.0.1",
+        "NAT": port(0, "10.0.0.1", "ip nat inside")
+        + port(1, "10.0.1.1")
+        + port(2, "192.0.2.1", "ip nat outside")
+        + "ip route 10.9.0.0 255.255.255.0 10.0.1.2\naccess-list 1 permit 10.9.0.0 0.0.0.255\n"
+        + "ip nat inside source list 1 interface Gi0/2 overload",
+        "OUT": port(0, "192.0.2.2"),
+    }
+    with boot(
+        ["IN Gi0/0 <-> NAT Gi0/0", "IN Gi0/1 <-> NAT Gi0/1", "NAT Gi0/2 <-> OUT Gi0/0"], configs
+    ) as lab:
+        assert pings(lab, "IN", "192.0.2.2 source Loopback0")

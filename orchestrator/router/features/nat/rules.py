@@ -62,7 +62,9 @@ class Compiler:
         rules, out = self._rules, f"iifname {self._inside} oifname {self._outside}"
         for crossing in (out, f"iifname {self._outside} oifname {self._inside}"):
             yield rules.counted(HITS, f"ct status snat,dnat {crossing}", "accept")
+        # What comes from the outside is translated before it is routed, wherever it then goes.
         yield f"ct status dnat ct direction original iifname {self._outside} accept"
+        yield f"ct status snat ct direction reply iifname {self._outside} accept"
         yield "ct status snat,dnat drop"
         answers = [line for question, _ in self._translations() for line in (question, f"{MATCHED} drop")]
         yield f"{out} ct direction reply ip protocol {{ 6, 17 }} goto {rules.chain(answers)}"
