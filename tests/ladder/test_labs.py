@@ -63,7 +63,7 @@ def in_the_tickets_order(task, planted):
 
 
 def with_a_static_route_meanwhile(task, planted):
-    device = next(name for name, config in task.startup_configs.items() if "ip route" not in config)
+    device = next(name for name, config in task.startup_configs.items() if "ip route " not in config)
     route = "ip route 198.18.0.0 255.255.255.0 Null0"
     return [(device, [route]), *planted, (device, [f"no {route}"])]
 
