@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from ipaddress import ip_network
 from typing import Any
 
@@ -15,6 +15,7 @@ from orchestrator.evaluation.claims.space import Cube
 from orchestrator.evaluation.packet import Packet
 from orchestrator.evaluation.routes import parse_routes
 from orchestrator.lab.protocol import Lab
+from orchestrator.router.rib import network_of
 from orchestrator.task.addresses import IpAddress, owners
 from orchestrator.task.model import Link, Task
 from orchestrator.task.probe import Traffic
@@ -30,7 +31,6 @@ _FEWEST, _MOST, _BUFFER_BYTES_EACH = 40, 160, 10_000
 _MOST_A_NODE = 6
 # Queues and policers; and a virtual address, whose ARP requests the kernel hands to a worker.
 _HOLDS_UP = re.compile(r"^ +(service-policy|vrrp|standby) ", re.MULTILINE)
-_network = lru_cache(maxsize=1 << 14)(ip_network)
 
 
 @dataclass(frozen=True)
@@ -241,7 +241,7 @@ def new_token() -> str:
 
 
 def _table(prefixes: Mapping[str, bool]) -> dict[IpNetwork, bool]:
-    return {_network(text): several for text, several in prefixes.items()}
+    return {network_of(text): several for text, several in prefixes.items()}
 
 
 def _grouped(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:
