@@ -97,8 +97,7 @@ class Redistribution:
             for each in entries
         }
         if "isis" in found:
-            # Those on their way from level 1 to level 2 are in the table as the kernel's.
-            found["kernel"] = found["isis"]
+            found["kernel"] = self._of_isis_in_kernel(found["isis"])
         # As on IOS, `redistribute connected` has the last word on every connected network.
         if "connected" not in found and (implied := list(self._of_connected(entries))):
             found["connected"] = implied
@@ -113,6 +112,16 @@ class Redistribution:
             match = policy.match_routes(*_from_bgp(policy.router.config), self.version)
             return then(policy, [Rule(matches=(match,))], rules)
         return rules
+
+    def _of_isis_in_kernel(self, rules: list[Rule]) -> list[Rule]:
+        """Those on their way to level 2 are the kernel's, but so are other protocols' discard routes."""
+        policy, version = self.policy, self.version
+
+        def read() -> list[str]:
+            own = (each.prefix for each in policy.router.additions.routes if each.protocol == "isis")
+            return [str(prefix) for prefix in own if prefix.version == version]
+
+        return then(policy, [Rule(matches=(policy.match_live("IS-IS copies", read, version),))], rules)
 
     def _of_connected(self, entries: list[Entry]) -> Iterator[Rule]:
         for entry in entries:

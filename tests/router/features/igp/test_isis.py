@@ -66,3 +66,14 @@ def test_an_area_with_two_borders_fails_over_and_back_again_and_again():
             lab.settle()
             lab.set_link(link("GW1 Gi0/1 <-> ACC Gi0/0"), up)
             assert pings(lab, "NOC", "10.60.9.10")
+
+
+def test_the_discard_route_of_an_ospf_summary_is_not_redistributed_as_one_of_isis():
+    ospf = "router ospf 1\n network 10.0.23.0 0.0.0.255 area 0\n"
+    border = router(2, 1, "Gi0/0") + ospf + " redistribute isis level-1 subnets"
+    with chain(router(1, 1, "Lo0, Gi0/1", " is-type level-1"), border, ospf) as lab:
+        assert table(lab, "R3") == {"1.1.1.1/32": "O E2 [110/20]"}
+        configure(lab, "R2", "router ospf 1\nsummary-address 1.0.0.0 255.0.0.0")
+        assert table(lab, "R3") == {"1.0.0.0/8": "O E2 [110/20]"}
+        configure(lab, "R1", "interface Loopback0\nshutdown")
+        assert (table(lab, "R2"), table(lab, "R3")) == ({}, {})
