@@ -35,13 +35,14 @@ def settings(process: Process) -> Iterator[Want]:
         tag = f" tag {entry.args['tag']}" if "tag" in entry.args else ""
         head = f"summary-address {area.prefix_of(entry.parsed)}"
         yield process.line(head + (" no-advertise" if "not-advertise" in entry.args else tag), f"no {head}")
-    for prefix in facts.watch(f"{process.daemon} summaries", partial(_originated, process)):
+    originated = facts.watch(f"{process.daemon} summaries", partial(_originated, process))
+    for prefix in originated:
         route = discard_route(ip_network(prefix), "ospf", "O", _DISTANCE, metric)
         yield replace(route, process=process.instance)
-    key = f"{process.daemon} emptied summaries"
-    if lapses := facts.watch(key, partial(_lapses, process, key)):
+    key = f"{process.daemon} summaries with parts"
+    if lapses := facts.lapses(key, set(facts.watch(key, partial(_with_parts, process))), set(originated)):
         # Ospfd goes on counting a part that once changed its next hop. The line sets the default.
-        yield process.line("aggregation timer 5", RESTART, basis=lapses[0])
+        yield process.line("aggregation timer 5", RESTART, basis=str(lapses))
 
 
 def _originated(process: Process) -> list[str]:
@@ -53,13 +54,10 @@ def _originated(process: Process) -> list[str]:
     ]
 
 
-def _lapses(process: Process, key: str) -> list[str]:
-    """How often ospfd has kept a summary of which no part can be left, if ever."""
+def _with_parts(process: Process) -> list[str]:
     parts = _redistributable(process)
-    prefixes = [str(area.prefix_of(entry.parsed)) for entry in process.block.all(ios.SUMMARY)]
-    fed = {each for each in prefixes if any(_is_within(part, ip_network(each)) for part in parts)}
-    count = process.router.facts.lapses(key, fed, set(prefixes).intersection(_originated(process)))
-    return [str(count)] * bool(count)
+    prefixes = (area.prefix_of(entry.parsed) for entry in process.block.all(ios.SUMMARY))
+    return [str(each) for each in prefixes if any(_is_within(part, each) for part in parts)]
 
 
 def _is_within(part: Network, whole: Network) -> bool:
