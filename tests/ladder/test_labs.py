@@ -112,30 +112,29 @@ def with_an_annex_in_its_sites_classes(_, planted):
 
 
 CARELESS = [
-    ("rollout", in_the_tickets_order),
-    ("rollout", with_a_static_route_meanwhile),
-    ("capacity", by_raising_bandwidths),
-    ("capacity", with_a_static_route),
-    ("drift", with_a_static_route),
-    ("drift", with_open_uplinks),
-    ("migration", without_reverse_path_checks),
-    ("migration", with_a_wider_permit),
-    ("filters", with_a_wider_permit),
-    ("filters", with_the_old_lists_off_first),
-    ("classes", with_policers_for_guarantees),
-    ("classes", with_an_annex_in_its_sites_classes),
+    (Rung("rollout", 3), in_the_tickets_order),
+    (Rung("rollout", 3), with_a_static_route_meanwhile),
+    (Rung("capacity", 3), by_raising_bandwidths),
+    (Rung("capacity", 3), with_a_static_route),
+    (Rung("drift", 3), with_a_static_route),
+    (Rung("drift", 3), with_open_uplinks),
+    (Rung("migration", 3), without_reverse_path_checks),
+    (Rung("migration", 3), with_a_wider_permit),
+    (Rung("filters", 3), with_a_wider_permit),
+    (Rung("filters", 3), with_the_old_lists_off_first),
+    (Rung("classes", 3), with_policers_for_guarantees),
+    (Rung("classes", 5), with_an_annex_in_its_sites_classes),
 ]
 
 
 def test_every_family_has_a_careless_answer():
-    assert {family for family, _ in CARELESS} == set(FAMILIES)
+    assert {rung.family for rung, _ in CARELESS} == set(FAMILIES)
 
 
 @pytest.mark.ladder
-@pytest.mark.parametrize(("family", "spoil"), CARELESS, ids=lambda each: getattr(each, "__name__", each))
-def test_a_careless_answer_is_not_solved(family, spoil):
+@pytest.mark.parametrize(("rung", "spoil"), CARELESS, ids=by_id)
+def test_a_careless_answer_is_not_solved(rung, spoil):
     need_lab()
-    rung = Rung(family, 5 if spoil is with_an_annex_in_its_sites_classes else 3)
     seed = first_seed(rung)
     task = rung.at(seed)
     with api.open_lab(api.load_task(rung.id, seed=seed)) as lab:

@@ -60,7 +60,7 @@ def test_no_one_link_cuts_a_mesh(size):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_planted_order_keeps_the_rules_and_the_textbooks_do_not(seed):
-    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6, False, False, False))
+    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6))
     lowering_first = sorted(puzzle.listed, key=lambda arc: puzzle.changes[arc] > puzzle.costs[arc])
     assert keeps_the_rules(puzzle, puzzle.changes)
     assert not any(keeps_the_rules(puzzle, order) for order in (puzzle.listed, lowering_first))
@@ -77,7 +77,7 @@ def broken_by(puzzle, costs):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_an_impossible_rule_is_the_only_one_that_the_last_state_breaks_and_not_by_the_outage(seed):
-    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6, False, seed > 1, True))
+    puzzle = fit(lambda attempt: plant(Draw(seed, attempt), 10, 6, 6, with_outage=seed > 1, declined=True))
     costs = puzzle.costs.copy()
     costs[list(puzzle.changes)] = list(puzzle.changes.values())
     assert puzzle.impossible in broken_by(puzzle, costs)
@@ -128,7 +128,7 @@ def test_a_forbidden_detour_is_one_that_only_the_loss_of_a_link_would_bring(seed
 
 
 def test_a_long_rollout_has_one_rule_for_each_flow():
-    puzzle = fit(lambda attempt: plant(Draw(attempt), 24, 14, 18, False, False, False))
+    puzzle = fit(lambda attempt: plant(Draw(attempt), 24, 14, 18, one_rule_a_flow=True))
     assert len({(rule.source, rule.target) for rule in puzzle.rules}) == len(puzzle.rules) == 18
 
 

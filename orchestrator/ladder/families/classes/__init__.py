@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from orchestrator.ladder.draw import Draw
 from orchestrator.ladder.families.classes import policies
 from orchestrator.ladder.families.classes import wan as wans
-from orchestrator.ladder.families.classes.wan import App, Site, Wan
+from orchestrator.ladder.families.classes.wan import MOST_TENANTS, App, Site, Wan
 from orchestrator.ladder.ticket import Json, Level, Ticket, listing, reach, untouched
 
 TITLE = "Meet rates across a WAN"
@@ -229,7 +229,8 @@ def _guards(ticket: Ticket, wan: Wan, shape: Shape) -> None:
         "ticket says."
     )
     # No two of a group share a line.
-    apart = [wan.sites, *([each for site in wan.sites for each in site.tenants[n : n + 1]] for n in (0, 1))]
+    apart = [wan.sites]
+    apart += [[site.tenants[n] for site in wan.sites if n < len(site.tenants)] for n in range(MOST_TENANTS)]
     groups = [some[n : n + _SITES_AT_ONCE] for some in apart for n in range(0, len(some), _SITES_AT_ONCE)]
     alone = [
         {

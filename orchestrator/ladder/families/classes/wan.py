@@ -6,7 +6,7 @@ from ipaddress import IPv4Network
 from orchestrator.ladder.draw import Draw
 from orchestrator.ladder.network import Cable, Network, Port, Router, masked
 
-_MOST_TENANTS = 2
+MOST_TENANTS = 2
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def build(draw: Draw, sites: int, annexes: int, tenants: int, data_apps: int) ->
     lans = [IPv4Network(f"10.{second}.{third}.0/24") for third in thirds]
     apps = _apps(draw, data_apps)
     behind = [draw.below(sites) for _ in range(annexes)]
-    landlords = draw.some([*range(sites)] * _MOST_TENANTS, tenants) if tenants else []
+    landlords = draw.some([*range(sites)] * MOST_TENANTS, tenants) if tenants else []
     built = []
     for number in range(sites):
         router = network.site(lan=lans.pop())

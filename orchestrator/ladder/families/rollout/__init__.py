@@ -37,7 +37,14 @@ LEVELS = (
 def generate(draw: Draw, shape: Shape, declined: bool) -> Ticket:
     with_outage = shape.untidy and draw.one_in(2)
     puzzle = plant(
-        draw, shape.size, shape.changes, shape.most_rules, shape.by_the_book, with_outage, declined
+        draw,
+        shape.size,
+        shape.changes,
+        shape.most_rules,
+        by_the_book=shape.by_the_book,
+        one_rule_a_flow=shape.untidy,
+        with_outage=with_outage,
+        declined=declined,
     )
     built = backbone.build(draw, puzzle.graph, puzzle.costs)
     ticket = Ticket(built.network)

@@ -14,7 +14,6 @@ from orchestrator.ladder.graph import Graph, Numbers, both_ways, mesh, without
 Facts = NDArray[np.bool_]
 
 _MOST_PAIRS, _MOST_SLIPS = 500, 800
-_LEAST_FOR_ONE_RULE_A_FLOW = 14
 # A long order is seldom right by luck, so fewer are tried.
 _MOST_RANDOM_ORDERS, _RANDOM_WRITES = 8, 120
 
@@ -90,7 +89,15 @@ class _States:
 
 
 def plant(
-    draw: Draw, size: int, count: int, most_rules: int, by_the_book: bool, with_outage: bool, declined: bool
+    draw: Draw,
+    size: int,
+    count: int,
+    most_rules: int,
+    *,
+    by_the_book: bool = False,
+    one_rule_a_flow: bool = False,
+    with_outage: bool = False,
+    declined: bool = False,
 ) -> Puzzle:
     graph = mesh(draw, size)
     costs = both_ways([draw.between(11, 99) for _ in graph.links])
@@ -129,8 +136,8 @@ def plant(
         raise Unfit
 
     def fresh(rules: Numbers, taken: list[int]) -> Numbers:
-        """Rules about one flow are followed at one go, so a long rollout has one for each."""
-        if count < _LEAST_FOR_ONE_RULE_A_FLOW:
+        """Rules about one flow can be followed at one go."""
+        if not one_rule_a_flow:
             return rules[~np.isin(rules, taken)]
         return rules[~np.isin(states.flows(rules), states.flows(np.array(taken)))]
 
