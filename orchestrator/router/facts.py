@@ -44,13 +44,6 @@ class Facts:
         last.update(sources)
         return self._moves[key]
 
-    def lapses(self, key: str, due: set[str], held: set[str]) -> int:
-        """A number that grows when something is `held` that is no longer `due`, once for each time."""
-        were_due = self._seen.setdefault(key, set())
-        self._moves[key] += bool(lapsed := were_due & held - due)
-        self._seen[key] = were_due - lapsed | due
-        return self._moves[key]
-
     def former(self, key: str, present: set[str]) -> list[str]:
         """Those that were among `present` at an earlier call, and are not now."""
         seen = self._seen.setdefault(key, set())

@@ -50,6 +50,10 @@ class Route:
     kind: str = ""
     details: tuple[str, ...] = ()
 
+    @property
+    def discards(self) -> bool:
+        return any(path.interface == NULL for path in self.paths)
+
 
 def routes(router: Router, version: int) -> list[Route]:
     """The routes in use, in order of prefix."""

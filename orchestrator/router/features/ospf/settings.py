@@ -33,9 +33,9 @@ _TIMERS = ("hello-interval", "retransmit-interval", "transmit-delay", "dead-inte
 def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
     block, members = ospfd.block, ospfd.links
     process = Process(ospfd.router, DIALECT, block, ospfd.instance)
-    # When any of these changes, the external routes are withdrawn and given again.
-    summarised = [entry.text for entry in block.all(ios.SUMMARY)]
-    basis = repr([summarised, summarised and summaries.metric_of(block), nssa.forwarding_addresses(process)])
+    summarised = summaries.Summaries(process, ospfd)
+    # When these change, the external routes are withdrawn and given again.
+    basis = repr(nssa.forwarding_addresses(process))
     # A change of an area's type flushes some of their LSAs.
     basis += repr([(number, process.kind(number)) for number in _typed_areas(block)])
     attached = {link.area for link in members} | ({0} if block.has(area.VIRTUAL_LINK) else set())
@@ -54,8 +54,8 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
         *(each for link in members for each in _link(process, link)),
         *_neighbours(process),
         *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
-        *summaries.settings(process),
-        *process.externals(basis),
+        *summarised.discards(),
+        *process.externals(summarised.sources(), basis),
         *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), basis),
     ]
     yield from process.policy.settings
@@ -76,6 +76,8 @@ def table_filter(router: Router, running: list[Ospfd]) -> Iterator[Setting]:
             own = [foreign, *(own or [Rule()])]
         if ospfd.block.all(area.NSSA) and any(link.area == 0 for link in ospfd.links):
             own = [Rule(False, (match_orphans(ospfd, policy),)), *(own or [Rule()])]
+        if rivals := summaries.rivals(ospfd, policy):
+            own = [rivals, *(own or [Rule()])]
         if not ospfd.instance:
             rules = own
         elif own:

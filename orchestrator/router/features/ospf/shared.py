@@ -29,6 +29,9 @@ from orchestrator.router.instance import Router
 from orchestrator.router.plan import under
 from orchestrator.router.rib import Route
 
+# The rules for what is redistributed, by FRR's name for the source.
+Sources = dict[str, list[Rule]]
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -112,7 +115,7 @@ class Process:
             basis = f"{self.kind(number)} {members}"
             yield self.line(f"area {number} filter-list prefix {name} {way}", basis=basis)
 
-    def externals(self, basis: str = "") -> Iterator[Setting]:
+    def sources(self) -> Sources:
         block, dialect = self.block, self.dialect
         redistribution = Redistribution(
             self.policy,
@@ -122,7 +125,10 @@ class Process:
             classful=dialect.version == 4,
             carried=lambda entry: carried(self.router, block, entry) if dialect.version == 4 else None,
         )
-        sources = redistribution.rules(block.all(dialect.redistribute))
+        return redistribution.rules(block.all(dialect.redistribute))
+
+    def externals(self, sources: Sources, basis: str = "") -> Iterator[Setting]:
+        dialect = self.dialect
         basis += self._handovers(set(sources))
         for source, rules in sources.items():
             head, name = f"redistribute {source}", self.policy.define(rules)

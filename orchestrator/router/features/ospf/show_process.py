@@ -10,7 +10,7 @@ from orchestrator.ios.features.ospf import process as ios_process
 from orchestrator.ios.features.ospf import show as ios
 from orchestrator.ios.tree import Entry
 from orchestrator.router.feature import Handler
-from orchestrator.router.features.ospf import nssa, state
+from orchestrator.router.features.ospf import nssa, state, summaries
 from orchestrator.router.features.ospf.daemon import Ospfd
 from orchestrator.router.features.ospf.links import LOOPBACK, Link, area_authentication
 from orchestrator.router.features.ospf.settings import DIALECT
@@ -127,12 +127,10 @@ def _show_border_routers(ospfd: Ospfd, args: Args) -> str:
 
 @state.per_process
 def _show_summaries(ospfd: Ospfd, args: Args) -> str:
-    live, lines = ospfd.show("summary-address"), [_title(ospfd)]
+    live, lines = summaries.metrics(ospfd), [_title(ospfd)]
     for entry in ospfd.block.all(ios_process.SUMMARY):
         prefix = area.prefix_of(entry.parsed)
-        metric = live.get(str(prefix), {}).get(
-            "Metric", live.get(str(prefix), {}).get("metric", nssa.UNREACHABLE)
-        )
+        metric = live.get(prefix, nssa.UNREACHABLE)
         lines.append(
             f"{prefix.network_address}/{prefix.netmask} Metric {metric}, "
             f"Type 2, Tag {entry.args.get('tag', 0)}"

@@ -33,7 +33,9 @@ def with_types(ospfd: Ospfd, routes: list[Route]) -> list[Route]:
     def typed(route: Route) -> Route:
         # A border router may hold both kinds of LSA. Only a type 7 leads into the NSSA.
         by_nssa = str(route.prefix) in type_7 and any(path.interface in inside for path in route.paths)
-        return replace(_typed(route, table.get(str(route.prefix), {}), by_nssa), known_via=via)
+        # Beside a discard route, ospfd may know another router's summary.
+        known = {} if route.discards else table.get(str(route.prefix), {})
+        return replace(_typed(route, known, by_nssa), known_via=via)
 
     return [typed(route) if (route.protocol, route.process) == own else route for route in routes]
 

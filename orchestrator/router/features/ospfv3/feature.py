@@ -49,7 +49,7 @@ class Ospfv3(Feature):
             *process.areas(),
             *self._options(process),
             *(each for link in members for each in self._link(block, link)),
-            *process.externals(),
+            *process.externals(process.sources()),
             *process.default_route(block.one(DEFAULT_ROUTE)),
         ]
         yield from process.policy.settings

@@ -13,6 +13,7 @@ from orchestrator.router.features.policy.acls import source_rules
 from orchestrator.router.features.policy.lists import FAMILY, Lists, action, content_name
 from orchestrator.router.features.policy.matches import IN_TABLE, has_type, route_types, table_test
 from orchestrator.router.features.policy.sets import set_lines
+from orchestrator.router.instance import Router
 from orchestrator.router.limits import MOST_POLICY_LINES, require_within
 from orchestrator.router.rib import Route
 
@@ -44,6 +45,10 @@ class Policy(Lists):
     # The routes that the maps judge, where those are not the routing table's, and whose they are.
     candidates: tuple[str, Callable[[], list[Route]]] | None = None
 
+    def __init__(self, router: Router, daemon: str) -> None:
+        super().__init__(router, daemon)
+        self.maps: dict[str, Sequence[Rule]] = {}
+
     def route_map(self, name: str, version: int = 4) -> str:
         """As on IOS, one that is not defined denies all."""
         return self.define(self.rules(name, version))
@@ -57,6 +62,7 @@ class Policy(Lists):
         name = content_name(tuple(rules))
         if not self._is_new(name):
             return name
+        self.maps[name] = tuple(rules)
         # FRR 10.3 passes over the first clause of a map that has no index, so that clause is there twice.
         for sequence, rule in enumerate([*rules[:1], *rules] or [Rule(permit=False)], 1):
             head = f"route-map {name} {action(rule.permit)} {sequence}"

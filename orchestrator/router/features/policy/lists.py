@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from ipaddress import ip_network
 
 from orchestrator.ios.features.policy import attribute_lists as ios
-from orchestrator.ios.features.policy.prefix_list import PrefixRule, prefix_rules
+from orchestrator.ios.features.policy.prefix_list import PrefixRule, permits, prefix_rules
 from orchestrator.ios.features.policy.values import GSHUT, INTERNET, community_text, posix_regex
 from orchestrator.ios.tree import Entry
-from orchestrator.router.features.policy.acls import address_rules, source_rules
+from orchestrator.router.features.policy.acls import acl_permits, address_rules, source_rules
 from orchestrator.router.frr import Setting
 from orchestrator.router.instance import Router
 from orchestrator.router.limits import MOST_POLICY_LINES, require_within
+from orchestrator.router.rib import Network
 
 FAMILY = {4: "ip", 6: "ipv6"}
 EVERYTHING = {4: ip_network("0.0.0.0/0"), 6: ip_network("::/0")}
@@ -39,6 +41,8 @@ class Lists:
         self.daemon = daemon
         self.settings: list[Setting] = []
         self._defined: set[str] = set()
+        # By the name of each prefix list and IPv4 access list, whether it permits a prefix.
+        self.tests: dict[str, Callable[[Network], bool]] = {}
 
     def prefix_list(self, name: str, version: int = 4) -> str:
         """As on IOS, one that is not defined permits all."""
@@ -52,12 +56,16 @@ class Lists:
             + (f" le {rule.le}" if rule.le else "")
             for rule in rules or [PrefixRule(True, everything, le=everything.max_prefixlen)]
         ]
-        return self._define(f"{FAMILY[version]} prefix-list", lines)
+        name = self._define(f"{FAMILY[version]} prefix-list", lines)
+        self.tests[name] = partial(permits, rules)
+        return name
 
     def access_list(self, name: str, version: int = 4) -> str:
         """One that is not defined permits all. An extended entry matches a route's address and mask."""
         if version == 4:
-            return self._define("access-list", address_rules(self.router.config, name) or ["permit any"])
+            defined = self._define("access-list", address_rules(self.router.config, name) or ["permit any"])
+            self.tests[defined] = partial(acl_permits, self.router.config, name)
+            return defined
         rules = source_rules(self.router.config, name)
         lines = [f"{action(rule.permit)} {rule.prefix}" for rule in rules]
         return self._define("ipv6 access-list", lines or ["permit any"])
@@ -94,8 +102,11 @@ class Lists:
         head = f"{FAMILY[version]} prefix-list {name}"
         # FRR drops a list with its last entry.
         self._add((), f"{head} seq {_LAST_SEQUENCE} deny any", None)
-        for prefix in facts.watch(name, read):
+        prefixes = facts.watch(name, read)
+        for prefix in prefixes:
             self._add((), f"{head} seq {facts.number(prefix)} permit {ip_network(prefix)}", None)
+        listed = set(prefixes)
+        self.tests[name] = lambda prefix: str(prefix) in listed
         return name
 
     def _define(self, kind: str, lines: list[str]) -> str:

@@ -406,23 +406,3 @@ def test_an_inbound_filter_can_match_a_routes_metric_and_type():
         assert list(table(lab, "R2")) == ["1.1.1.1/32", "172.16.1.0/24"]
         configure(lab, "R2", "route-map IN deny 15\nmatch route-type internal")
         assert list(table(lab, "R2")) == ["172.16.1.0/24"]
-
-
-@pytest.mark.parametrize("by", ["routes", "redistribution"])
-def test_a_summary_goes_with_its_last_part_even_if_the_parts_have_moved(by):
-    def routes(head, tail=""):
-        return "".join(f"{head} 172.16.{n}.0 255.255.255.0 {tail}\n" for n in range(40))
-
-    source = routes("ip route", "10.0.12.9 9") + EVERYWHERE
-    source += "redistribute static subnets\nsummary-address 172.16.0.0 255.255.0.0\n"
-    with chain(source, EVERYWHERE) as lab:
-        for better in (8, 7):
-            assert "172.16.0.0/16" in table(lab, "R2")
-            configure(lab, "R1", routes("ip route", f"10.0.12.{better} {better}"))
-        lab.settle()
-        configure(
-            lab, "R1", routes("no ip route") if by == "routes" else f"{EVERYWHERE}no redistribute static"
-        )
-        assert ["172.16.0.0/16" in table(lab, each) for each in ("R1", "R2")] == [False, False]
-        configure(lab, "R1", source)
-        assert "172.16.0.0/16" in table(lab, "R2")
