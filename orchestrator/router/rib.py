@@ -49,6 +49,13 @@ class Route:
     known_via: str = ""
     kind: str = ""
     details: tuple[str, ...] = ()
+    # For one that is put straight into the kernel: whether a learned route of its distance beats it.
+    loses_ties: bool = False
+
+    @property
+    def rank(self) -> int:
+        """For such a route, the distance that zebra must take it to have."""
+        return self.distance + (1 if self.loses_ties else -1)
 
     @property
     def discards(self) -> bool:
@@ -61,7 +68,7 @@ def routes(router: Router, version: int) -> list[Route]:
     table |= {route.prefix: route for route in attached_routes(router, version)}
     for route in router.additions.routes:
         rival = table.get(route.prefix)
-        if route.prefix.version == version and (rival is None or rival.distance >= route.distance):
+        if route.prefix.version == version and (rival is None or rival.distance > route.rank):
             table[route.prefix] = route
     found = list(table.values())
     for feature in router.features.values():

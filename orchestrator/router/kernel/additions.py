@@ -76,8 +76,8 @@ class Additions:
 
     @staticmethod
     def _key(route: Route) -> str:
-        # Zebra reads the top byte as the distance, and a tie must go to the copy.
-        words = f"{route.prefix} {_OWN} metric {(route.distance - 1) << 24 | min(route.metric, 0xFFFFFF)}"
+        # Zebra reads the top byte as the distance.
+        words = f"{route.prefix} {_OWN} metric {route.rank << 24 | min(route.metric, 0xFFFFFF)}"
         return f"blackhole {words}" if route.paths[0].interface == NULL else words
 
     def _hops(self, route: Route) -> str:

@@ -13,6 +13,7 @@ from orchestrator.router.instance import Router
 from orchestrator.router.members import ospf_instance
 
 OSPFD = "ospfd"
+MAX_AGE = 3600
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ class Ospfd:
     @cached_property
     def links(self) -> list[Link]:
         return links(self.router.config, self.block)
+
+    def own_externals(self) -> tuple[list[Any], list[Any]]:
+        """The LSAs of type 5 that it has originated, and those of type 7."""
+        own = self.show("database self-originate")
+        areas = own.get("areas", {}).values()
+        type_7 = [lsa for area in areas for lsa in area.get("nssaExternalLinkStates", ())]
+        # It lists each of the other routers' as an empty object.
+        return list(filter(None, own.get("asExternalLinkStates", ()))), list(filter(None, type_7))
 
     def show(self, words: str = "") -> Any:
         return self.router.frr.json(self.name, f"show ip ospf {words}")

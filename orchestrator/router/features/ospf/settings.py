@@ -8,7 +8,7 @@ from orchestrator.ios.features.keychain import Key, plain_text
 from orchestrator.ios.features.ospf import area
 from orchestrator.ios.features.ospf import process as ios
 from orchestrator.ios.tree import Block, Entry
-from orchestrator.router.features.ospf import nssa, ranges, summaries, withholding
+from orchestrator.router.features.ospf import nssa, ranges, strays, summaries, withholding
 from orchestrator.router.features.ospf.daemon import OSPFD, Ospfd
 from orchestrator.router.features.ospf.links import (
     LOOPBACK,
@@ -34,6 +34,7 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
     block, members = ospfd.block, ospfd.links
     process = Process(ospfd.router, DIALECT, block, ospfd.instance)
     summarised = summaries.Summaries(process, ospfd)
+    sources = summarised.sources()
     # When these change, the external routes are withdrawn and given again.
     basis = repr(nssa.forwarding_addresses(process))
     # A change of an area's type flushes some of their LSAs.
@@ -54,8 +55,9 @@ def settings(ospfd: Ospfd, router_id: IPv4Address) -> Iterator[Want]:
         *(each for link in members for each in _link(process, link)),
         *_neighbours(process),
         *(each for entry in block.all(area.VIRTUAL_LINK) for each in _virtual_link(process, entry)),
+        *strays.settings(process, ospfd, sources),
         *summarised.discards(),
-        *process.externals(summarised.sources(), basis),
+        *process.externals(sources, basis),
         *process.default_route(block.one(ios.DEFAULT_ROUTE) or nssa.default_of_asbr(block, members), basis),
     ]
     yield from process.policy.settings

@@ -21,6 +21,7 @@ from orchestrator.router.features.policy.redistribution import (
     Defaults,
     Redistribution,
     filter_rules,
+    frr_source,
     source_of,
     then,
 )
@@ -126,6 +127,14 @@ class Process:
             carried=lambda entry: carried(self.router, block, entry) if dialect.version == 4 else None,
         )
         return redistribution.rules(block.all(dialect.redistribute))
+
+    def source_of(self, route: Route) -> str:
+        """FRR's name for where a route of the table comes from. Empty if it cannot be redistributed."""
+        if route.protocol == "ospf" and route.discards:
+            return "kernel"
+        if route.protocol == "local" or (route.protocol, route.process) == ("ospf", self.instance):
+            return ""
+        return frr_source(self.router.config, route.protocol, route.process, self.dialect.version)
 
     def externals(self, sources: Sources, basis: str = "") -> Iterator[Setting]:
         dialect = self.dialect

@@ -11,7 +11,7 @@ from orchestrator.ios.features.ospf import show as ios
 from orchestrator.ios.features.ospf.area import area_text
 from orchestrator.router.feature import Handler
 from orchestrator.router.features.ospf import nssa, state
-from orchestrator.router.features.ospf.daemon import Ospfd
+from orchestrator.router.features.ospf.daemon import MAX_AGE, Ospfd
 
 # The heading of each type, its name, and what its link state ID is.
 _TYPES = {
@@ -28,7 +28,6 @@ _LINK_IDS = {
     "networkAddress": "Network/subnet number",
 }
 _LINK_DATA = {"routerInterfaceAddress": "Router Interface address", "networkMask": "Network Mask"}
-_MAX_AGE = 3600
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def _read(ospfd: Ospfd, kind: str) -> Iterator[Lsa]:
 
 def _as_meant(lsa: Lsa) -> Lsa | None:
     cost = lsa.fields.get("tos0Metric", 0)
-    if lsa.fields["lsaAge"] >= _MAX_AGE or cost == nssa.UNREACHABLE:
+    if lsa.fields["lsaAge"] >= MAX_AGE or cost == nssa.UNREACHABLE:
         return None
     if lsa.type == "summary" and lsa.fields["networkMask"] == 0 and (meant := nssa.decode(cost)):
         return Lsa(lsa.area, "nssa-external", lsa.fields | {"metricType": f"E{meant[0]}", "metric": meant[1]})

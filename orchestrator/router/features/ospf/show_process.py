@@ -127,10 +127,10 @@ def _show_border_routers(ospfd: Ospfd, args: Args) -> str:
 
 @state.per_process
 def _show_summaries(ospfd: Ospfd, args: Args) -> str:
-    live, lines = summaries.metrics(ospfd), [_title(ospfd)]
+    live, lines = summaries.active(ospfd), [_title(ospfd)]
     for entry in ospfd.block.all(ios_process.SUMMARY):
         prefix = area.prefix_of(entry.parsed)
-        metric = live.get(prefix, nssa.UNREACHABLE)
+        metric = summaries.metric(ospfd) if prefix in live else nssa.UNREACHABLE
         lines.append(
             f"{prefix.network_address}/{prefix.netmask} Metric {metric}, "
             f"Type 2, Tag {entry.args.get('tag', 0)}"

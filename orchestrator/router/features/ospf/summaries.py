@@ -14,10 +14,11 @@ from orchestrator.ios.features.policy.prefix_list import PrefixRule
 from orchestrator.ios.tree import Entry
 from orchestrator.router.features.ospf.daemon import Ospfd
 from orchestrator.router.features.ospf.shared import Process, Sources, external_defaults
+from orchestrator.router.features.ospf.table import candidates
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.judging import passes
 from orchestrator.router.features.policy.matches import has_type
-from orchestrator.router.features.policy.redistribution import frr_source, match_rules, within
+from orchestrator.router.features.policy.redistribution import match_rules, within
 from orchestrator.router.rib import Network, Route, discard_route, network_of
 
 _DISTANCE = 254
@@ -28,16 +29,15 @@ class Summaries:
     def __init__(self, process: Process, ospfd: Ospfd) -> None:
         self._process, self._ospfd, self._sources = process, ospfd, process.sources()
         self._entries = _entries(ospfd) if self._sources else {}
-        # Those that have a part, each with the source that zebra knows their prefix by.
-        self._active: dict[Network, str] = {}
         if self._entries:
-            facts = process.router.facts.watch(f"{ospfd.name} summaries", self._read)
-            self._active = {network_of(prefix): by for prefix, _, by in (f.partition(" ") for f in facts)}
+            process.router.facts.watch(_key(ospfd), self._read)
+        self._active = active(ospfd)
 
     def discards(self) -> Iterator[Route]:
         for prefix in self._active:
-            route = discard_route(prefix, "ospf", "O", _DISTANCE, self._metric())
-            yield replace(route, process=self._ospfd.instance)
+            route = discard_route(prefix, "ospf", "O", _DISTANCE, metric(self._ospfd))
+            # Or it would hide a part that has its prefix and distance, and so end itself.
+            yield replace(route, process=self._ospfd.instance, loses_ties=True)
 
     def sources(self) -> Sources:
         if not self._entries:
@@ -46,8 +46,11 @@ class Summaries:
         covered = [rule for prefix in self._entries for rule in (PrefixRule(True, prefix), *within(prefix))]
         advertised = [prefix for prefix, entry in self._entries.items() if "not-advertise" not in entry.args]
         first = [*map(self._advertising, advertised), Rule(False, (match_rules(policy, covered),))]
-        holders = sorted({self._active[prefix] for prefix in advertised if prefix in self._active})
-        return {each: first + self._sources.get(each, []) for each in (*self._sources, _KERNEL, *holders)}
+        holders = {self._active[prefix] for prefix in advertised if prefix in self._active}
+        # The summary itself may come back by another protocol, and must then outlast the handover.
+        holders.update(policy.router.facts.former(f"{self._ospfd.name} holders", holders))
+        sources = (*self._sources, _KERNEL, *sorted(holders))
+        return {each: first + self._sources.get(each, []) for each in sources}
 
     def _advertising(self, prefix: Network) -> Rule:
         # A list that changes leaves the map as it is, and so the other routes too.
@@ -56,7 +59,7 @@ class Summaries:
         )
         tag = self._entries[prefix].args.get("tag")
         sets = (
-            f"set metric {self._metric()}",
+            f"set metric {metric(self._ospfd)}",
             "set metric-type type-2",
             *([f"set tag {tag}"] if tag else ()),
         )
@@ -65,24 +68,28 @@ class Summaries:
     def _if_active(self, prefix: Network) -> list[str]:
         return [str(prefix)] if prefix in self._active else []
 
-    def _metric(self) -> int:
-        block = self._ospfd.block
-        return min(
-            int(str(external_defaults(block, entry)["metric"])) for entry in block.all(ios.REDISTRIBUTE)
-        )
-
     def _read(self) -> list[str]:
+        process = self._process
         inside = {address.network for link in self._ospfd.links for address in link.addresses}
-        table = {route.prefix: route for route in self._process.router.facts.table(4)}
-        active = {
+        table = {route.prefix: route for route in process.router.facts.table(4)}
+        found = {
             summary
             for route in table.values()
             if (summary := self._summary_of(route.prefix))
-            and not (route.protocol == "connected" and route.prefix in inside)
-            and passes(self._process.policy, self._sources.get(self._source_of(route), ()), route)
+            and (source := process.source_of(route)) != _KERNEL
+            and not (source == "connected" and route.prefix in inside)
+            and passes(process.policy, self._sources.get(source, ()), route)
         }
-        holders = {each: self._source_of(table[each]) for each in active if each in table}
-        return sorted(f"{each} {holders.get(each) or _KERNEL}" for each in active)
+        found -= self._hindered(found)
+        holders = {each: process.source_of(table[each]) for each in found if each in table}
+        return sorted(f"{each} {holders.get(each) or _KERNEL}" for each in found)
+
+    def _hindered(self, due: set[Network]) -> set[Network]:
+        """A summary waits until no part's LSA has the id that it needs, or that LSA would stray."""
+        lsas = self._ospfd.own_externals()[0] if due else []
+        by_id = {lsa["lsId"]: network_of(lsa["route"]) for lsa in lsas}
+        taken = {each: by_id.get(str(each.network_address), each) for each in due}
+        return {each for each, by in taken.items() if by.prefixlen > each.prefixlen and by not in due}
 
     def _summary_of(self, prefix: Network) -> Network | None:
         covering = (
@@ -90,34 +97,34 @@ class Summaries:
         )
         return max(covering, key=lambda each: each.prefixlen, default=None)
 
-    def _source_of(self, route: Route) -> str:
-        """Empty for a route that cannot be redistributed."""
-        if route.protocol == "local" or (
-            route.protocol == "ospf" and (route.discards or route.process == self._ospfd.instance)
-        ):
-            return ""
-        return frr_source(self._process.router.config, route.protocol, route.process, 4)
-
 
 def _entries(ospfd: Ospfd) -> dict[Network, Entry]:
     return {area.prefix_of(entry.parsed): entry for entry in ospfd.block.all(ios.SUMMARY)}
 
 
-def metrics(ospfd: Ospfd) -> dict[Network, int]:
-    """Of the summaries that have a part."""
-    own = ("ospf", ospfd.instance, _DISTANCE)
-    routes = ospfd.router.additions.routes
-    return {
-        each.prefix: each.metric for each in routes if (each.protocol, each.process, each.distance) == own
-    }
+def _key(ospfd: Ospfd) -> str:
+    return f"{ospfd.name} summaries"
+
+
+def active(ospfd: Ospfd) -> dict[Network, str]:
+    """The summaries that have a part, each with the source that zebra knows its prefix by."""
+    facts = (each.partition(" ") for each in ospfd.router.facts.values.get(_key(ospfd), ()))
+    return {network_of(prefix): source for prefix, _, source in facts}
+
+
+def metric(ospfd: Ospfd) -> int:
+    block = ospfd.block
+    return min(int(str(external_defaults(block, entry)["metric"])) for entry in block.all(ios.REDISTRIBUTE))
 
 
 def rivals(ospfd: Ospfd, policy: Policy) -> Rule | None:
     """Holds back other routers' summaries of the same prefixes, which would displace the discard routes."""
     advertised = {prefix for prefix, entry in _entries(ospfd).items() if "not-advertise" not in entry.args}
 
-    def is_rival(route: Route) -> bool:
-        is_ours = route.prefix in advertised and route.prefix in metrics(ospfd)
-        return is_ours and has_type(route, ("external", "nssa-external"))
+    def read() -> list[str]:
+        # Before they come, or both routers would withdraw theirs.
+        ours = advertised & active(ospfd).keys()
+        internal = (route.prefix for route in candidates(ospfd) if has_type(route, ["internal"]))
+        return sorted(map(str, ours.difference(internal)))
 
-    return Rule(False, (policy.match_routes("rival summaries", is_rival),)) if advertised else None
+    return Rule(False, (policy.match_live(f"{ospfd.name} rivals", read),)) if advertised else None

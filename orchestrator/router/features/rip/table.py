@@ -10,7 +10,10 @@ from orchestrator.router.rib import address_of, network_of
 
 RIPD = "ripd"
 INFINITY = 16
-_ROW = re.compile(r"^(\w)\((\w)\) +(\S+/\d+) +(\S+) +(\d+) +(\S+) +\d+ *(?:(\d+):(\d+))?", re.MULTILINE)
+# A route that had a metric in another protocol is from `self (ospf:20)`.
+_ROW = re.compile(
+    r"^(\w)\((\w)\) +(\S+/\d+) +(\S+) +(\d+) +(\S+) (?:\(\S+\))? *\d+ *(?:(\d+):(\d+))?", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.labs import configure, show
+from tests.labs import boot, configure, show
 from tests.router.features.igp.support import chain, table
 
 OSPF = "router ospf 1\n network 10.0.0.0 0.255.255.255 area 0\n"
@@ -68,6 +68,10 @@ def test_two_routers_advertise_one_summary_and_each_keeps_its_discard_route():
         configure(lab, "R1", f"no {parts[0]}")
         assert table(lab, "R1")[PREFIX] == "O E2 [110/20]"
         assert show(lab, "R2", "show ip ospf database").count("172.16.0.0") == 1
+        configure(lab, "R1", parts[0])
+        assert table(lab, "R1")[PREFIX] == "O Null0"
+        assert show(lab, "R2", "show ip ospf database").count("172.16.0.0") == 2
+        assert not lab.restarts()
 
 
 def test_a_summary_is_advertised_while_a_source_that_is_not_redistributed_has_its_prefix():
@@ -89,4 +93,60 @@ def test_a_part_belongs_to_the_longest_summary_even_if_that_is_not_advertised():
         configure(lab, "R1", f"{OSPF}{inner} not-advertise")
         assert table(lab, "R2") == {}
         configure(lab, "R1", "ip route 172.16.99.0 255.255.255.0 Null0")
+        assert list(table(lab, "R2")) == [PREFIX]
+
+
+def test_a_part_may_have_the_summarys_prefix_and_distance():
+    with chain(f"ip route 172.16.0.0 255.255.0.0 Null0 254\n{SUMMARISING}", OSPF) as lab:
+        assert lab.settle()
+        assert table(lab, "R2") == {PREFIX: "O E2 [110/20]"}
+        assert 'Known via "static"' in show(lab, "R1", "show ip route 172.16.0.0 255.255.0.0")
+
+
+def test_a_summary_that_comes_back_by_rip_stays_advertised():
+    def router(n, more):
+        ports = f"interface Gi0/0\nip address 10.0.0.{n} 255.255.255.0\n"
+        ports += f"interface Gi0/1\nip address 192.168.0.{n} 255.255.255.0\n"
+        return f"{ports}router rip\nversion 2\nnetwork 192.168.0.0\n{more}"
+
+    links = [f"R1 GigabitEthernet0/{n} <-> R2 GigabitEthernet0/{n}" for n in (0, 1)]
+    configs = {
+        "R1": router(1, f"{PART} Null0\n{SUMMARISING}"),
+        "R2": router(2, f"redistribute ospf 1 metric 2\n{OSPF}"),
+    }
+    with boot(links, configs) as lab:
+        assert lab.settle()
+        assert (table(lab, "R1")[PREFIX], table(lab, "R2")[PREFIX]) == ("R [120/2]", "O E2 [110/20]")
+
+
+def test_two_processes_share_a_summary_with_another_router():
+    def process(number, network):
+        return SUMMARISING.replace(OSPF, f"router ospf {number}\nnetwork {network} 0.0.0.255 area 0\n")
+
+    both = f"{PART} Null0\n{process(1, '10.0.12.0')}{process(2, '10.0.23.0')}"
+    with chain(f"ip route 172.16.1.0 255.255.255.0 Null0\n{SUMMARISING}", both, OSPF) as lab:
+        assert lab.settle()
+        assert show(lab, "R1", "show ip ospf database").count("172.16.0.0") == 2
+        assert table(lab, "R3")[PREFIX] == "O E2 [110/20]"
+        assert show(lab, "R2", "show ip ospf summary-address").count("Metric 20,") == 2
+
+
+NARROW, WIDE = "summary-address 172.16.0.0 255.255.240.0", "ip route 172.16.0.0 255.255.0.0 Null0"
+# What was there beside the part, and a change after which only the wide prefix is advertised.
+WIDENINGS = {
+    "a summary comes": ("", f"router ospf 1\n{SUMMARY}"),
+    "a summary widens": (NARROW, f"router ospf 1\nno {NARROW}\n{SUMMARY}"),
+    "a route widens": ("", f"no {PART} Null0\n{WIDE}"),
+    "the narrow route goes": (WIDE, f"no {PART} Null0"),
+}
+
+
+@pytest.mark.parametrize("kind", ["", "area 1 nssa\n"], ids=["normal", "nssa"])
+@pytest.mark.parametrize("name", WIDENINGS)
+def test_a_narrow_prefix_leaves_no_lsa_beside_a_wide_one_with_its_address(name, kind):
+    before, change = WIDENINGS[name]
+    ospf = OSPF.replace("area 0", "area 1") + kind
+    with chain(f"{PART} Null0\n{ospf}redistribute static subnets\n{before}", ospf) as lab:
+        assert set(table(lab, "R2")) - {PREFIX}
+        configure(lab, "R1", change)
         assert list(table(lab, "R2")) == [PREFIX]

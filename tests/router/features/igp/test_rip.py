@@ -114,3 +114,13 @@ def test_mutual_redistribution_brings_connected_networks_and_needs_a_metric():
         assert pings(lab, "R1", "3.3.3.3 source Loopback1")
         configure(lab, "R3", "router ospf 1\nno network 3.3.3.3 0.0.0.0 area 0")
         assert table(lab, "R1") == {"10.0.23.0/24": "R [120/1]"}
+
+
+def test_a_route_that_had_a_metric_in_ospf_is_listed_and_summarised():
+    ospf, rip = (
+        "router ospf 1\nnetwork 0.0.0.0 255.255.255.255 area 0\n",
+        "router rip\nversion 2\nnetwork 10.0.0.0\n",
+    )
+    with chain(ospf, f"{ospf}{rip}redistribute ospf 1 metric 2", rip) as lab:
+        assert table(lab, "R3")["1.0.0.0/8"].startswith("R ")
+        assert "1.1.1.1/32    redistributed" in show(lab, "R2", "show ip rip database")
