@@ -15,6 +15,7 @@ from orchestrator.ios.tree import Entry
 from orchestrator.router.features.ospf.daemon import Ospfd
 from orchestrator.router.features.ospf.shared import Process, Sources, external_defaults
 from orchestrator.router.features.ospf.table import candidates
+from orchestrator.router.features.ospf.translator import type_7
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.judging import passes
 from orchestrator.router.features.policy.matches import has_type
@@ -89,7 +90,10 @@ class Summaries:
         lsas = self._ospfd.own_externals()[0] if due else []
         by_id = {lsa["lsId"]: network_of(lsa["route"]) for lsa in lsas}
         taken = {each: by_id.get(str(each.network_address), each) for each in due}
-        return {each for each, by in taken.items() if by.prefixlen > each.prefixlen and by not in due}
+        hindered = {each for each, by in taken.items() if by.prefixlen > each.prefixlen and by not in due}
+        # What it translates out of an NSSA is no part, and will not go.
+        translated = {prefix for _, prefix, _ in type_7(self._ospfd)} if hindered else set()
+        return {each for each in hindered if str(taken[each]) not in translated}
 
     def _summary_of(self, prefix: Network) -> Network | None:
         covering = (

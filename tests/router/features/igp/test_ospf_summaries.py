@@ -150,3 +150,12 @@ def test_a_narrow_prefix_leaves_no_lsa_beside_a_wide_one_with_its_address(name, 
         assert set(table(lab, "R2")) - {PREFIX}
         configure(lab, "R1", change)
         assert list(table(lab, "R2")) == [PREFIX]
+
+
+def test_a_summary_does_not_wait_for_a_translated_route_with_its_address():
+    inside = "router ospf 1\nnetwork 10.0.12.0 0.0.0.255 area 1\narea 1 nssa\nredistribute static subnets\n"
+    with chain(f"{PART} Null0\n{inside}", f"{inside}{OSPF}{SUMMARY}", OSPF) as lab:
+        assert "172.16.0.0/24" in table(lab, "R3")
+        configure(lab, "R2", "ip route 172.16.9.0 255.255.255.0 Null0")
+        assert PREFIX in table(lab, "R3")
+        assert not lab.restarts()
