@@ -10,7 +10,7 @@ from typing import Any
 
 from orchestrator.router.features.ospf.daemon import MAX_AGE, Ospfd
 from orchestrator.router.features.ospf.shared import Process, Sources
-from orchestrator.router.features.ospf.translator import type_7
+from orchestrator.router.features.ospf.translator import translatable
 from orchestrator.router.features.policy.judging import passes
 from orchestrator.router.frr import RESTART, Setting
 
@@ -36,7 +36,7 @@ def _read(process: Process, ospfd: Ospfd, sources: Sources) -> list[str]:
             for route in ospfd.router.facts.table(4)
             if passes(process.policy, sources.get(process.source_of(route), ()), route)
         }
-        strays |= external - redistributed - {prefix for _, prefix, _ in type_7(ospfd)}
+        strays |= external - redistributed - translatable(ospfd)
     return sorted(f"{prefix} {ospfd.router.frr.pids.get(ospfd.name)}" for prefix in strays)
 
 

@@ -15,7 +15,7 @@ from orchestrator.ios.tree import Entry
 from orchestrator.router.features.ospf.daemon import Ospfd
 from orchestrator.router.features.ospf.shared import Process, Sources, external_defaults
 from orchestrator.router.features.ospf.table import candidates
-from orchestrator.router.features.ospf.translator import type_7
+from orchestrator.router.features.ospf.translator import translatable
 from orchestrator.router.features.policy.compiler import Policy, Rule
 from orchestrator.router.features.policy.judging import passes
 from orchestrator.router.features.policy.matches import has_type
@@ -45,7 +45,7 @@ class Summaries:
             return self._sources
         policy = self._process.policy
         covered = [rule for prefix in self._entries for rule in (PrefixRule(True, prefix), *within(prefix))]
-        advertised = [prefix for prefix, entry in self._entries.items() if "not-advertise" not in entry.args]
+        advertised = _advertised(self._ospfd)
         first = [*map(self._advertising, advertised), Rule(False, (match_rules(policy, covered),))]
         holders = {self._active[prefix] for prefix in advertised if prefix in self._active}
         # The summary itself may come back by another protocol, and must then outlast the handover.
@@ -92,7 +92,7 @@ class Summaries:
         taken = {each: by_id.get(str(each.network_address), each) for each in due}
         hindered = {each for each, by in taken.items() if by.prefixlen > each.prefixlen and by not in due}
         # What it translates out of an NSSA is no part, and will not go.
-        translated = {prefix for _, prefix, _ in type_7(self._ospfd)} if hindered else set()
+        translated = translatable(self._ospfd) if hindered else set()
         return {each for each in hindered if str(taken[each]) not in translated}
 
     def _summary_of(self, prefix: Network) -> Network | None:
@@ -104,6 +104,10 @@ class Summaries:
 
 def _entries(ospfd: Ospfd) -> dict[Network, Entry]:
     return {area.prefix_of(entry.parsed): entry for entry in ospfd.block.all(ios.SUMMARY)}
+
+
+def _advertised(ospfd: Ospfd) -> list[Network]:
+    return [prefix for prefix, entry in _entries(ospfd).items() if "not-advertise" not in entry.args]
 
 
 def _key(ospfd: Ospfd) -> str:
@@ -123,7 +127,7 @@ def metric(ospfd: Ospfd) -> int:
 
 def rivals(ospfd: Ospfd, policy: Policy) -> Rule | None:
     """Holds back other routers' summaries of the same prefixes, which would displace the discard routes."""
-    advertised = {prefix for prefix, entry in _entries(ospfd).items() if "not-advertise" not in entry.args}
+    advertised = set(_advertised(ospfd))
 
     def read() -> list[str]:
         # Before they come, or both routers would withdraw theirs.

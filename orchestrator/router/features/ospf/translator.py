@@ -44,7 +44,7 @@ def _paths(router: Router, daemon: str) -> dict[str, str]:
     return dict(_ROUTER.findall(router.frr.ask(daemon, "show ip ospf border-routers")))
 
 
-def type_7(ospfd: Ospfd) -> list[tuple[str, str, bool]]:
+def _type_7(ospfd: Ospfd) -> list[tuple[str, str, bool]]:
     """Other routers' routes: the area, the prefix, and whether the router can be reached within the area."""
     areas = ospfd.show("database nssa-external").get("nssaExternalLinkStates", {}).get("areas", {})
     own = str(ospfd.id)
@@ -56,6 +56,11 @@ def type_7(ospfd: Ospfd) -> list[tuple[str, str, bool]]:
     ]
 
 
+def translatable(ospfd: Ospfd) -> set[str]:
+    """The prefixes of other routers' LSAs of type 7."""
+    return {prefix for _, prefix, _ in _type_7(ospfd)}
+
+
 def _prefix(lsa: dict[str, Any]) -> str:
     return str(IPv4Network((lsa["linkStateId"], lsa["networkMask"]), strict=False))
 
@@ -64,7 +69,7 @@ def match_orphans(ospfd: Ospfd, policy: Policy) -> str:
     """Matches the external routes that rest on nothing but the LSA of a router that is cut off."""
 
     def read() -> list[str]:
-        held = type_7(ospfd)
+        held = _type_7(ospfd)
         orphans = {prefix for _, prefix, _ in held} - {prefix for _, prefix, reached in held if reached}
         if orphans:
             paths, table = _paths(ospfd.router, ospfd.name), ospfd.show("route")
@@ -82,7 +87,7 @@ def translation(process: Process, ospfd: Ospfd, taking_over: dict[int, bool]) ->
         return sorted(name for name, each in areas.items() if each.get("nssaTranslatorElected"))
 
     def cut_off() -> list[str]:
-        held = type_7(ospfd)
+        held = _type_7(ospfd)
         return sorted({area for area, _, _ in held} - {area for area, _, reached in held if reached})
 
     for number, is_due in taking_over.items():
